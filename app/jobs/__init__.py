@@ -1,0 +1,1 @@
+"""Job records, their store, data-set folders and the queue."""

@@ -1,0 +1,18 @@
+"""How much input and work one request may bring. The defaults are above real use."""
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+
+MEBIBYTE = 2**20
+
+
+class Limits(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    upload_bytes: PositiveInt = 1024 * MEBIBYTE
+    unpacked_bytes: PositiveInt = 2048 * MEBIBYTE
+    rows: PositiveInt = 5_000_000
+    columns: PositiveInt = 50_000
+    cells: PositiveInt = 250_000_000
+    classes: PositiveInt = 1_000
+    one_hot_width: PositiveInt = 2_000
+    job_seconds: PositiveFloat = 3_600

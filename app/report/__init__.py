@@ -1,0 +1,1 @@
+"""Charts, reports and spreadsheets, drawn from results alone."""
