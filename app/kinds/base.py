@@ -19,7 +19,9 @@ MAX_SIZE = 10**9
 
 Size = Annotated[int, Field(ge=1, le=MAX_SIZE)]
 Rate = Annotated[float, Field(ge=0, le=1)]
-Seed = Annotated[int, Field(ge=0, lt=2**53, description="The same seed gives the same result, on any number of workers.")]
+Seed = Annotated[
+    int, Field(ge=0, lt=2**53, description="The same seed gives the same result, on any number of workers.")
+]
 
 
 class Parameters(BaseModel):
