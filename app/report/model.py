@@ -9,7 +9,7 @@ Cell = str | int | float | None
 
 @dataclass(frozen=True)
 class Series:
-    """Points get error bars from `low` and `high`; lines get a band."""
+    """Points get error bars from `low` and `high`; lines get a band. Series with one `hue` share a colour."""
 
     label: str
     x: Sequence[float]
@@ -17,6 +17,7 @@ class Series:
     style: Literal["points", "line", "dashed"] = "line"
     low: Sequence[float] | None = None
     high: Sequence[float] | None = None
+    hue: int | None = None
 
 
 @dataclass(frozen=True)
