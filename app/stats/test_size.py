@@ -1,0 +1,84 @@
+"""How many independent test cases it takes to measure a rate, or to show that it is below a limit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+from scipy.special import betaincc, betaincinv, btdtrib, ndtri
+
+MAX_CASES = 10**9
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    """A test that is passed with at most `allowed_errors` among `cases`. `power` is the chance of passing."""
+
+    cases: int
+    allowed_errors: int
+    power: float
+
+
+def interval(rate: float, cases: int, confidence: float) -> tuple[float, float]:
+    """The equal-tailed Beta interval under a uniform prior (Beleites et al. 2013), when `rate` is observed."""
+    a, b, tail = rate * cases + 1, (1 - rate) * cases + 1, (1 - confidence) / 2
+    return float(betaincinv(a, b, tail)), float(betaincinv(a, b, 1 - tail))
+
+
+def cases_for_width(rate: float, width: float, confidence: float) -> int | None:
+    """The fewest cases whose `interval` is at most `width` wide, or None beyond `MAX_CASES`."""
+
+    def is_narrow(cases: int) -> bool:
+        low, high = interval(rate, cases, confidence)
+        return high - low <= width
+
+    z = float(ndtri((1 + confidence) / 2))
+    spread = 2 * rate * (1 - rate)
+    wilson = z**2 * (spread + sqrt(spread**2 + width**2 * (1 - 2 * rate) ** 2)) / width**2 - z**2
+    if wilson > MAX_CASES:
+        return None
+    return _least(is_narrow, guess=int(wilson), minimum=1)
+
+
+def cases_below_limit(rate: float, limit: float, confidence: float, power: float) -> Demonstration | None:
+    """The smallest test whose one-sided Clopper-Pearson bound ends below `limit` with probability `power`.
+
+    `rate` is the true rate. None where it is not below the limit, or beyond `MAX_CASES`.
+    """
+    if rate >= limit:
+        return None
+    allowance = ndtri(confidence) * sqrt(limit * (1 - limit))
+    root_of_cases = float(allowance + ndtri(power) * sqrt(rate * (1 - rate))) / (limit - rate)
+    if root_of_cases > sqrt(2 * MAX_CASES):
+        return None
+
+    def successes_needed(errors: int) -> float:
+        return float(btdtrib(errors + 1, confidence, limit))
+
+    def chance(errors: int, successes: float) -> float:
+        return float(betaincc(errors + 1, successes, rate))
+
+    # With fractional cases the power rises steadily with the errors allowed; whole cases can only lower it.
+    guess = int(root_of_cases * (limit * root_of_cases - allowance))
+    errors = _least(lambda errors: chance(errors, successes_needed(errors)) >= power, guess=guess, minimum=0)
+    while True:
+        successes = max(1, ceil(successes_needed(errors) - 1e-9))
+        if errors + successes > MAX_CASES:
+            return None
+        if (reached := chance(errors, successes)) >= power:
+            return Demonstration(errors + successes, errors, reached)
+        errors += 1 + errors // 10_000
+
+
+def _least(holds: Callable[[int], bool], *, guess: int, minimum: int) -> int:
+    """The least integer from `minimum` at which `holds` turns true, in few calls when `guess` is near."""
+    high, step = max(guess, minimum), 1
+    low = high - 1
+    while not holds(high):
+        low, high, step = high, high + step, 2 * step
+    if step == 1:
+        while low >= minimum and holds(low):
+            low, high, step = max(low - step, minimum - 1), low, 2 * step
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
