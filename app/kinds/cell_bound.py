@@ -17,7 +17,7 @@ from app.stats import cell_model, cell_rule
 from app.stats.error_bound import error_bound
 
 MAX_PROBABILITIES = 100_000
-MAX_TERMS = 500_000
+MAX_TERMS = 3_000_000
 
 
 class CellBoundParameters(Parameters):
@@ -116,9 +116,6 @@ def _result(
     """`approximate` and `exact` are means over the classes."""
     excess = min(2 * approximate, 1.0)
     bound = error_bound(bayes_error, excess, classes)
-    summary = guarantees.bound_summary(n, bound, excess, assumptions)
-    if expected is not None:
-        summary += f" For these distributions the true expected error is {percent(expected)}."
     findings = guarantees.bound_findings(bayes_error, excess, 1 - 1 / classes)
     if exact > 1.02 * approximate and not findings:
         message = (
@@ -127,7 +124,7 @@ def _result(
         )
         findings.append(Finding("approximation_low", message))
     return CellBoundResult(
-        summary=summary,
+        summary=guarantees.bound_summary(n, bound, excess, assumptions, expected),
         findings=findings,
         estimation_error=classes * approximate,
         excess_error_bound=excess,

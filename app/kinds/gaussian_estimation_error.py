@@ -13,27 +13,29 @@ from app.errors import InvalidInput, LimitExceeded
 from app.kinds import guarantees
 from app.kinds.base import (
     MAX_LIST_LENGTH,
-    Block,
     Context,
     JobKind,
     Parameters,
     Partial,
     Plan,
     Progress,
-    Result,
     Seed,
     Size,
 )
-from app.kinds.density_models import GAUSSIAN_METHOD, Dimensions
-from app.kinds.simulations import SE_DESCRIPTION, shard_count, simulated_series, stream
-from app.report.formatting import number, percent
-from app.report.model import Chart, Column, Presentation, Table
+from app.kinds.density_models import Dimensions
+from app.kinds.estimation_error_results import (
+    EstimationErrorPoint,
+    EstimationErrorSize,
+    GaussianEstimationErrorResult,
+    present,
+    summary,
+)
+from app.kinds.simulations import shard_count, stream
 from app.stats import gaussian_table
 from app.stats.gaussian_simulation import expected_draws, simulate
 
 MAX_POINTS = 2_000
 _SECONDS_PER_DRAW = 1.5e-7
-_MAX_SERIES = 8
 
 
 class GaussianEstimationErrorParameters(Parameters):
@@ -46,25 +48,6 @@ class GaussianEstimationErrorParameters(Parameters):
     )
     standard_error: float = Field(0.001, ge=1e-6, le=0.1, description="The standard error to reach at every point.")
     seed: Seed = 0
-
-
-class EstimationErrorPoint(Block):
-    dimensions: int
-    n_per_class: int
-    estimation_error_per_class: float = Field(description="The expected estimation error E(e) of one class.")
-    standard_error: float = Field(description=SE_DESCRIPTION)
-
-
-class EstimationErrorSize(Block):
-    dimensions: int
-    estimation_error_per_class: float = Field(description="The target for E(e).")
-    n_per_class: int = Field(description="The sample size that reaches it.")
-    standard_error: float = Field(description="The Monte Carlo standard error of that size, in samples.")
-
-
-class GaussianEstimationErrorResult(Result):
-    points: list[EstimationErrorPoint] = Field(description="For each of `dimensions`, each of `n_per_class`.")
-    sizes: list[EstimationErrorSize] = Field(description="For each of `dimensions`, each target.")
 
 
 @dataclass(frozen=True)
@@ -136,7 +119,7 @@ def merge(
     sizes = [_size(target, near) for (_, target), near in zip(_targets(parameters), simulated[on_grid:], strict=True)]
     singular = [point.dimensions for point in points if point.n_per_class <= point.dimensions]
     return GaussianEstimationErrorResult(
-        summary=_summary(points, sizes),
+        summary=summary(points, sizes),
         findings=[guarantees.singular_finding(max(singular))] if singular else [],
         points=points,
         sizes=sizes,
@@ -151,72 +134,6 @@ def _size(target: float, near: EstimationErrorPoint) -> EstimationErrorSize:
     return EstimationErrorSize(
         dimensions=k, estimation_error_per_class=target, n_per_class=ceil(n), standard_error=n - above
     )
-
-
-def _summary(points: Sequence[EstimationErrorPoint], sizes: Sequence[EstimationErrorSize]) -> str:
-    def span(low: str, high: str) -> str:
-        return low if low == high else f"{low} to {high}"
-
-    sentences = []
-    if points:
-        errors = [point.estimation_error_per_class for point in points]
-        sentences.append(
-            f"The expected estimation error of one normal class is {span(percent(min(errors)), percent(max(errors)))}, "
-            f"with a standard error of at most {number(max(point.standard_error for point in points), 2)}."
-        )
-    if sizes:
-        needed = [size.n_per_class for size in sizes]
-        sentences.append(f"The targets take {span(f'{min(needed):,}', f'{max(needed):,}')} samples per class.")
-    sentences.append("Twice the estimation error bounds how far the expected error lies above the Bayes error.")
-    return " ".join([*sentences, guarantees.CAUTION])
-
-
-def present(_: GaussianEstimationErrorParameters, result: GaussianEstimationErrorResult) -> Presentation:
-    k, n, error = Column("Dimensions", "count"), Column("Samples per class", "count"), Column("E(e)", "percent")
-    tables = [
-        Table(title, columns, [list(row.model_dump().values()) for row in rows])
-        for title, columns, rows in (
-            ("Estimation error", [k, n, error, Column("Standard error", "percent")], result.points),
-            ("Samples for a target", [k, error, n, Column("Standard error of the size", "number")], result.sizes),
-        )
-        if rows
-    ]
-    return Presentation(
-        chart=_error_chart(result.points) if result.points else _size_chart(result.sizes),
-        tables=tables,
-        methods=f"{GAUSSIAN_METHOD} It was simulated from the sampling distributions of the two estimates, with the "
-        "log density ratio as a control variate, until the requested standard error was reached.",
-        references=[guarantees.DUIN],
-    )
-
-
-def _error_chart(points: Sequence[EstimationErrorPoint]) -> Chart:
-    series = [
-        simulated_series(
-            f"k = {k:,}",
-            [(p.n_per_class, p.estimation_error_per_class, p.standard_error) for p in points if p.dimensions == k],
-        )
-        for k in _spread_out({point.dimensions for point in points})
-    ]
-    return Chart("Estimation error of a normal class in k dimensions", "Samples per class", "E(e)", series)
-
-
-def _size_chart(sizes: Sequence[EstimationErrorSize]) -> Chart:
-    series = [
-        simulated_series(
-            f"E(e) = {percent(target)}",
-            [(s.dimensions, s.n_per_class, s.standard_error) for s in sizes if s.estimation_error_per_class == target],
-        )
-        for target in _spread_out({size.estimation_error_per_class for size in sizes})
-    ]
-    title = "Samples that a normal class needs"
-    return Chart(title, "Dimensions", "Samples per class", series, log_y=True, percent_y=False)
-
-
-def _spread_out(values: set[float]) -> list[float]:
-    """As many as one chart can tell apart. The tables have them all."""
-    ordered = sorted(values)
-    return [ordered[round(place)] for place in np.linspace(0, len(ordered) - 1, min(len(ordered), _MAX_SERIES))]
 
 
 QUESTION = JobKind(

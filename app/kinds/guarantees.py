@@ -73,7 +73,7 @@ def checked_priors(priors: Sequence[float] | None, classes: int) -> list[float]:
 
 
 def check_bayes_error(bayes_error: float | None, chance: float) -> None:
-    if bayes_error is not None and bayes_error > chance + 1e-12:
+    if bayes_error is not None and bayes_error > chance + 1e-15:
         detail = f"`bayes_error` cannot pass {chance:.6g}, the error of always choosing the most likely class."
         raise InvalidInput("bayes_error_above_chance", detail, field="bayes_error")
 
@@ -93,9 +93,12 @@ def singular_finding(k: int) -> Finding:
     )
 
 
-def bound_summary(n: int, bound: float | None, excess: float, assumptions: str) -> str:
+def bound_summary(n: int, bound: float | None, excess: float, assumptions: str, expected: float | None = None) -> str:
     limit = f"{percent(excess)} above the Bayes error" if bound is None else percent(bound)
-    return f"With {n:,} samples per class, the expected error is at most {limit}, assuming {assumptions}. {CAUTION}"
+    truth = "" if expected is None else f" For these distributions it is really {percent(expected)}."
+    return (
+        f"With {n:,} samples per class, the expected error is at most {limit}, assuming {assumptions}.{truth} {CAUTION}"
+    )
 
 
 def size_result(size_for_error: Callable[[float], int], classes: int, excess: float, assumptions: str) -> SizeResult:

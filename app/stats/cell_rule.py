@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
-from scipy.special import betaincc
+from scipy.special import betainc
 
-# The trapezoid rule for the weight 1 / (2π cosh u) on the real line. It is good to about 1e-9 here.
-_STEP = 0.25
-_NODES = np.arange(-20, 20 + _STEP, _STEP)
+# The trapezoid rule for the weight 1 / (2π cosh u) on the real line. It is good to about 1e-7 here.
+_STEP = 0.3
+_NODES = _STEP * np.arange(-54, 55)
 _WEIGHTS = _STEP / (2 * np.pi * np.cosh(_NODES))
 _DECAY = np.exp(-2 * _NODES)
 
@@ -27,12 +27,11 @@ def worst_case_excess(cells: int, bayes_error: float, n: int) -> float:
     high, low = 2 * (1 - bayes_error) / cells, 2 * bayes_error / cells
     up, down = sqrt(high * (1 - low)), sqrt(low * (1 - high))
     gap = (up - down) ** 2
-    if gap == 0 or gap >= 1:
+    if gap == 0:
         return 0.0
     width = gap / (up + down) ** 2
-    # The factor keeps the logarithm finite where the generating function touches zero.
-    shortfall = (-4 * up * down * width * (1 - 1e-15)) / (_DECAY + width) - gap
-    return (1 - 2 * bayes_error) * float(_WEIGHTS.dot(np.exp(n * np.log1p(np.maximum(shortfall, -1 + 1e-16)))))
+    one_step = (1 - gap) - (4 * up * down * width) / (_DECAY + width)
+    return (1 - 2 * bayes_error) * float(_WEIGHTS.dot(one_step ** float(n)))
 
 
 def bayes_error(probabilities: np.ndarray) -> float:
@@ -89,4 +88,4 @@ class Votes:
 
     def _at_most(self, counts: np.ndarray, p: np.ndarray) -> np.ndarray:
         inside = np.clip(counts, 0, self.n - 1)
-        return np.where(counts == inside, betaincc(inside + 1, self.n - inside, p), counts > 0)
+        return np.where(counts == inside, 1 - betainc(inside + 1, self.n - inside, p), counts > 0)

@@ -25,6 +25,12 @@ class Figure(IntEnum):
     GAMMA_OVER_0_15 = 6
     GAMMA_OVER_0_2 = 7
 
+    def exists(self, k: int, n: int, classes: int) -> bool:
+        """A rule needs enough samples to make its covariance matrices regular."""
+        if self is Figure.LINEAR_ERROR:
+            return classes * (n - 1) >= k
+        return n > k or self in (Figure.BAYES_ERROR, Figure.ESTIMATION_ERROR, Figure.BOUND)
+
 
 @dataclass(frozen=True)
 class Classes:
@@ -33,14 +39,6 @@ class Classes:
     means: np.ndarray
     factors: np.ndarray
     priors: np.ndarray
-
-
-def has_quadratic_rule(k: int, n: int) -> bool:
-    return n > k
-
-
-def has_linear_rule(k: int, n: int, classes: int) -> bool:
-    return classes * (n - 1) >= k
 
 
 def simulate(
@@ -111,10 +109,10 @@ def _measure(classes: Classes, test: _TestSets, n: int, rng: np.random.Generator
     figures = np.zeros((len(Figure), repeats))
     figures[Figure.BAYES_ERROR] = test.bayes_errors
     estimation_errors = np.ones((count, repeats))
-    if has_linear_rule(k, n, count):
+    if Figure.LINEAR_ERROR.exists(k, n, count):
         linear = test.excess(_linear_scores(test.x, means, factors, classes.priors))
         figures[Figure.LINEAR_ERROR] = test.bayes_errors + linear
-    if has_quadratic_rule(k, n):
+    if Figure.QUADRATIC_ERROR.exists(k, n, count):
         scores = _quadratic_scores(test.x, means, factors, classes.priors)
         excess, estimation_errors = test.excess(scores), test.estimation_errors(scores)
         gamma = excess / estimation_errors.sum(axis=0)

@@ -10,15 +10,14 @@ from bisect import bisect
 from functools import cache
 from math import erf, exp, log, sqrt
 from pathlib import Path
-from statistics import NormalDist
+
+from scipy.special import erfinv
 
 from app.stats.error_bound import round_size_up
 from app.stats.gaussian_simulation import parameter_count
 
 TABLE_PATH = Path(__file__).with_suffix(".json")
 MAX_DIMENSIONS = 1_000
-
-_normal_quantile = NormalDist().inv_cdf
 
 
 def estimation_error(k: int, n: float) -> float:
@@ -44,7 +43,7 @@ def size_at_node(k: int, node: float) -> float:
 
 
 def log_distance(error: float) -> float:
-    return log(2 * _normal_quantile((1 + error) / 2))
+    return log(sqrt(8) * erfinv(error))
 
 
 def _interpolate(x: float, xs: list[float], ys: list[float]) -> float:
