@@ -6,7 +6,7 @@ from time import perf_counter
 import numpy as np
 from scipy import stats
 
-from scripts.reproduction.service import Service
+from scripts.reproduction.client import Client
 
 # Dimensions, sizes, and a standard error at which the paper's procedure takes some seconds.
 CASES = [
@@ -33,7 +33,7 @@ def paper_procedure(k: int, n: int, standard_error: float, rng: np.random.Genera
 
 def compare(url: str) -> list[tuple[str, float, float]]:
     """Rows of (name, our seconds, the paper's seconds). Ours is the median of five seeds, from submit to result."""
-    service, rng, rows = Service(url), np.random.default_rng(0), []
+    service, rng, rows = Client(url), np.random.default_rng(0), []
     for dimensions, sizes, standard_error in CASES:
         fields = {"dimensions": dimensions, "n_per_class": sizes, "standard_error": standard_error}
         ours = []

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from app.kinds import guarantees
 from app.kinds.base import Block, Parameters, Result
+from app.kinds.guarantees import counted
 from app.kinds.simulations import SE_DESCRIPTION, simulated_series
 from app.report.formatting import percent
-from app.report.model import Chart, Column, Level, Presentation, Table
+from app.report.model import Chart, Column, Level, Presentation, Series, Table
 from app.stats.size_ladder import Outcome
 
 _SIZE = Column("Samples per class", "count")
@@ -82,9 +83,10 @@ def summary(bayes_error: float, points: Sequence[ClassifierPoint], target: Class
 
     last = max(points, key=lambda point: point.n_per_class)
     text = (
-        f"For these normal classes the Bayes error is {percent(bayes_error)}. With {last.n_per_class:,} samples per "
-        f"class, the quadratic rule {errs(last.expected_error)} and the linear rule "
-        f"{errs(last.linear_expected_error)}; the bound guarantees {percent(last.error_bound)}."
+        f"For these normal classes the Bayes error is {percent(bayes_error)}. "
+        f"With {counted(last.n_per_class, 'sample')} per class, the quadratic rule {errs(last.expected_error)} "
+        f"and the linear rule {errs(last.linear_expected_error)}; "
+        f"the bound guarantees {percent(last.error_bound)}."
     )
     if target is None:
         return text
@@ -136,13 +138,15 @@ def _target_table(target: ClassifierTarget) -> Table:
 
 
 def _chart(result: GaussianClassifierResult) -> Chart:
+    """The bound is left out: it lies so far above the rules that it would flatten them."""
     series = []
-    for name in ("expected_error", "linear_expected_error", "error_bound"):
+    for name in ("expected_error", "linear_expected_error"):
         known = [point for point in result.points if getattr(point, name) is not None]
         if known:
             curve = [(point.n_per_class, *_with_standard_error(point, name)) for point in known]
             series.append(simulated_series(_HEADINGS[name], curve))
-    levels = [Level(f"Bayes error {percent(result.bayes_error)}", result.bayes_error)]
-    if result.target:
-        levels.append(Level(f"Target {percent(result.target.error)}", result.target.error))
+    sizes = [point.n_per_class for point in result.points]
+    floor = [result.bayes_error] * len(sizes)
+    series.append(Series(f"Bayes error {percent(result.bayes_error)}", sizes, floor, "dashed", hue=2))
+    levels = [Level(f"Target {percent(result.target.error)}", result.target.error)] if result.target else []
     return Chart("Expected error on the given normal classes", _SIZE.heading, "Error", series, levels)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from app.kinds.guarantees import counted
 from app.stats.gaussian_table import MAX_DIMENSIONS
 
 Cells = Annotated[int, Field(ge=2, le=10**15)]
@@ -28,6 +29,6 @@ def cell_assumptions(cells: int, classes: int, *, known: bool = False) -> str:
 
 def gaussian_assumptions(k: int, classes: int) -> str:
     return (
-        f"{classes} equally likely normal classes in {k:,} dimension{'s' * (k > 1)}, independent samples, "
+        f"{classes} equally likely normal classes in {counted(k, 'dimension')}, independent samples, "
         "and a full covariance matrix estimated for each class"
     )

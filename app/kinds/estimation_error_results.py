@@ -63,12 +63,16 @@ def present(_: Parameters, result: GaussianEstimationErrorResult) -> Presentatio
         if rows
     ]
     return Presentation(
-        chart=_error_chart(result.points) if result.points else _size_chart(result.sizes),
+        chart=chart_of(result),
         tables=tables,
         methods=f"{GAUSSIAN_METHOD} It was simulated from the sampling distributions of the two estimates, with the "
         "log density ratio as a control variate, until the requested standard error was reached.",
         references=[guarantees.DUIN],
     )
+
+
+def chart_of(result: GaussianEstimationErrorResult) -> Chart:
+    return _error_chart(result.points) if result.points else _size_chart(result.sizes)
 
 
 def _error_chart(points: Sequence[EstimationErrorPoint]) -> Chart:

@@ -36,6 +36,7 @@ from app.stats.gaussian_simulation import expected_draws, simulate
 
 MAX_POINTS = 2_000
 _SECONDS_PER_DRAW = 1.5e-7
+_TARGET_PRECISION = 0.002  # relative; a size is then good to twice that, however small its target
 
 
 class GaussianEstimationErrorParameters(Parameters):
@@ -54,16 +55,18 @@ class GaussianEstimationErrorParameters(Parameters):
 class _Work:
     """The grid's points, then one near each target. A long point is cut into pieces; shards take pieces in turn."""
 
-    points: list[tuple[int, int]]
+    points: list[tuple[int, int, float]]  # k, n and the standard error to reach
     pieces: np.ndarray
     shards: int
     seconds: float
 
     @classmethod
     def of(cls, parameters: GaussianEstimationErrorParameters) -> "_Work":
-        points = list(product(parameters.dimensions, parameters.n_per_class))
-        points += [(k, gaussian_table.size_for_error(k, target)) for k, target in _targets(parameters)]
-        seconds = [_SECONDS_PER_DRAW * expected_draws(k, n, parameters.standard_error) for k, n in points]
+        points = list(product(parameters.dimensions, parameters.n_per_class, [parameters.standard_error]))
+        for k, target in _targets(parameters):
+            precision = min(parameters.standard_error, _TARGET_PRECISION * target)
+            points.append((k, gaussian_table.size_for_error(k, target), precision))
+        seconds = [_SECONDS_PER_DRAW * expected_draws(*point) for point in points]
         total = sum(seconds)
         shards = shard_count(total)
         pieces = [max(1, ceil(shards * each / total)) if each else 1 for each in seconds]
@@ -94,8 +97,9 @@ def run_shard(parameters: GaussianEstimationErrorParameters, _: Context, shard: 
     mine = work.point_of_piece[shard :: work.shards]
     values: list[tuple[float, float]] = []
     for point in mine:
-        precision = parameters.standard_error * sqrt(work.pieces[point])
-        piece = simulate(*work.points[point], precision, rng, lambda done: progress((len(values) + done) / len(mine)))
+        k, n, precision = work.points[point]
+        precision *= sqrt(work.pieces[point])
+        piece = simulate(k, n, precision, rng, lambda done: progress((len(values) + done) / len(mine)))
         values.append((piece.value, piece.standard_error**2))
         progress(len(values) / len(mine))
     return {"points": mine, "values": np.array(values)}
@@ -112,7 +116,7 @@ def merge(
         EstimationErrorPoint(
             dimensions=k, n_per_class=n, estimation_error_per_class=total / pieces, standard_error=sqrt(spread) / pieces
         )
-        for (k, n), (total, spread), pieces in zip(work.points, sums, work.pieces, strict=True)
+        for (k, n, _), (total, spread), pieces in zip(work.points, sums, work.pieces, strict=True)
     ]
     on_grid = len(parameters.dimensions) * len(parameters.n_per_class)
     points = simulated[:on_grid]

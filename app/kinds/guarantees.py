@@ -55,6 +55,10 @@ class SizeResult(Result):
     paper_n_total: int = Field(description="The same for all classes together.")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def normalised(probabilities: Sequence[float], field: str, name: str) -> list[float]:
     """Forgives the rounding of typed values such as 0.3333, and nothing more."""
     total = fsum(probabilities)
@@ -97,7 +101,8 @@ def bound_summary(n: int, bound: float | None, excess: float, assumptions: str, 
     limit = f"{percent(excess)} above the Bayes error" if bound is None else percent(bound)
     truth = "" if expected is None else f" For these distributions it is really {percent(expected)}."
     return (
-        f"With {n:,} samples per class, the expected error is at most {limit}, assuming {assumptions}.{truth} {CAUTION}"
+        f"With {counted(n, 'sample')} per class, the expected error is at most {limit}, "
+        f"assuming {assumptions}.{truth} {CAUTION}"
     )
 
 
@@ -110,8 +115,8 @@ def size_result(size_for_error: Callable[[float], int], classes: int, excess: fl
         message = "The guarantee takes over a billion samples per class. Allow more excess error, or fewer features."
         findings.append(Finding("size_impractical", message))
     return SizeResult(
-        summary=f"{n:,} samples per class ({n * classes:,} in all) keep the expected error within {percent(excess)} "
-        f"of the Bayes error, assuming {assumptions}. {CAUTION}",
+        summary=f"With {counted(n, 'sample')} per class ({n * classes:,} in all), the expected error is within "
+        f"{percent(excess)} of the Bayes error, assuming {assumptions}. {CAUTION}",
         findings=findings,
         n_per_class=n,
         n_total=n * classes,

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
+from app.errors import SamplewiseError
 from scripts.reproduction import duin, kier_aach
-from scripts.reproduction.service import Service
+from scripts.reproduction.client import Client
 
 
 def main() -> None:
@@ -15,7 +16,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.mnist and not arguments.mnist.is_file():
         parser.error(f"{arguments.mnist} is not a file")
-    service, folder = Service(arguments.url), arguments.out
+    service, folder = Client(arguments.url), arguments.out
     folder.mkdir(parents=True, exist_ok=True)
     duin.figures_1_to_3(service, folder)
     duin.figures_4_and_5(service, folder)
@@ -25,4 +26,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except SamplewiseError as error:
+        raise SystemExit(f"Error: {error.detail}") from None

@@ -3,46 +3,46 @@
 from pathlib import Path
 from typing import Any
 
+from app.kinds.estimation_error_results import GaussianEstimationErrorResult, chart_of
 from app.report.model import Chart, Series
+from scripts.reproduction.client import Client
 from scripts.reproduction.output import print_table, save_chart
 from scripts.reproduction.printed import TABLE_I, TableIRow
-from scripts.reproduction.service import Service
 
 CELLS = [2, 3, 4, 6, 10, 20, 50, 100, 200, 500, 1_000]
 ERRORS = [0.02, 0.05, 0.1, 0.2, 0.4]
 
 
-def figures_1_to_3(service: Service, folder: Path) -> None:
+def figures_1_to_3(service: Client, folder: Path) -> None:
     for figure, bayes_error in enumerate((0.05, 0.1, 0.2), 1):
         series = []
         for excess in ERRORS:
             fields = {"bayes_error": bayes_error, "max_excess_error": excess}
-            sizes = [service.estimate("cell-sample-size", cells=cells, **fields)["n_per_class"] for cells in CELLS]
+            sizes = [service.estimate("cell-sample-size", fields | {"cells": m})["n_per_class"] for m in CELLS]
             series.append(Series(f"Summed estimation error {excess:.0%}", CELLS, sizes))
         title = f"Samples that the cell model needs, at a Bayes error of {bayes_error:.0%}"
         chart = Chart(title, "Cells", "Samples per class", series, log_y=True, percent_y=False)
         save_chart(chart, folder, f"duin-figure-{figure}")
 
 
-def figures_4_and_5(service: Service, folder: Path) -> None:
-    """The service draws these itself."""
+def figures_4_and_5(service: Client, folder: Path) -> None:
     sizes = sorted({round(2 ** (step / 3)) for step in range(3, 41)})
     requests = {
         4: {"dimensions": [1, 2, 3, 5, 10, 20, 50], "n_per_class": sizes},
         5: {"dimensions": [1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50], "target_estimation_errors": ERRORS},
     }
     for figure, fields in requests.items():
-        job = service.finish("gaussian-estimation-error", **fields)
-        (folder / f"duin-figure-{figure}.svg").write_bytes(service.file(job, "chart.svg"))
+        result = GaussianEstimationErrorResult(**service.run("gaussian-estimation-error", **fields))
+        save_chart(chart_of(result), folder, f"duin-figure-{figure}")
 
 
-def table_i(service: Service) -> None:
+def table_i(service: Client) -> None:
     gammas = [f"{name}, n = {n}" for n in (20, 50) for name in ("mean γ", "γ > 0.15", "γ > 0.20")]
     rows = [_table_i_row(service, printed) for printed in TABLE_I]
     print_table("Duin's Table I: ours (printed)", ["μ", "v", "ε*", "ε* at 1.5 μ", *gammas], rows)
 
 
-def _table_i_row(service: Service, printed: TableIRow) -> list[object]:
+def _table_i_row(service: Client, printed: TableIRow) -> list[object]:
     def simulate(mean: float, **fields: Any) -> dict[str, Any]:
         covariances = [[[1, 0], [0, 1]], [[printed.variance, 0], [0, 1]]]
         return service.run("gaussian-classifier", means=[[0, 0], [mean, 0]], covariances=covariances, **fields)

@@ -7,9 +7,9 @@ import numpy as np
 
 from app.report.formatting import percent
 from app.report.model import Chart, Series
+from scripts.reproduction.client import Client
 from scripts.reproduction.output import print_table, save_chart
 from scripts.reproduction.printed import TABLE_2
-from scripts.reproduction.service import Service
 
 OFFSETS = {"A": 1, "B": 2}
 DIGITS = Path(__file__).parents[2] / "examples" / "digits.csv"
@@ -24,14 +24,14 @@ def four_gaussians(offset: float, rows: int, rng: np.random.Generator) -> dict[s
     return {"X": rng.normal(means[y]).tolist(), "y": y.tolist()}
 
 
-def experiment(service: Service, folder: Path, mnist: Path | None) -> None:
+def experiment(service: Client, folder: Path, mnist: Path | None) -> None:
     rng = np.random.default_rng(0)
     sources: dict[str, dict[str, Any]] = {
         f"Set {name}": four_gaussians(offset, 40_000, rng) for name, offset in OFFSETS.items()
     }
-    sources["Digits"] = {"dataset_id": service.upload(DIGITS)}
+    sources["Digits"] = {"file": DIGITS}
     if mnist:
-        sources["MNIST"] = {"dataset_id": service.upload(mnist)}
+        sources["MNIST"] = {"file": mnist}
     rows = []
     for name, source in sources.items():
         printed = TABLE_2.get(name)
@@ -42,7 +42,7 @@ def experiment(service: Service, folder: Path, mnist: Path | None) -> None:
     print_table("Kier and Aach's Table 2", ["set", "", "N", "a", "e_∞", "e(N)", "e_m(N)", "N̂", "self-check"], rows)
 
 
-def small_sets(service: Service) -> None:
+def small_sets(service: Client) -> None:
     """How far e(N) moves between samples as small as the paper's."""
     rng, rows = np.random.default_rng(1), []
     for name, offset in OFFSETS.items():
@@ -51,14 +51,14 @@ def small_sets(service: Service) -> None:
     print_table("e(200) in 50 samples of 201 rows", ["set", "5th percentile", "median", "95th percentile"], rows)
 
 
-def _measure(service: Service, source: dict[str, Any], sizes: list[int]) -> list[float]:
+def _measure(service: Client, source: dict[str, Any], sizes: list[int]) -> list[float]:
     return [point["error"] for point in service.run("learning-curve", **source, sizes=sizes, scale="none")["curve"]]
 
 
-def _self_check(service: Service, folder: Path, name: str, source: dict[str, Any], size: int) -> dict[str, Any]:
+def _self_check(service: Client, folder: Path, name: str, source: dict[str, Any], size: int) -> dict[str, Any]:
     sizes = [size * step // POINTS for step in range(1, POINTS + 1)]
     errors = _measure(service, source, sizes)
-    check = service.estimate("curve-forecast", sizes=sizes, errors=errors)["kier_aach"]["self_check"]
+    check = service.estimate("curve-forecast", {"sizes": sizes, "errors": errors})["kier_aach"]["self_check"]
     half, smooth = POINTS // 2, np.linspace(sizes[0], size, 80)
     series = [
         Series("Measured, used in the fit", sizes[:half], errors[:half], "points"),
