@@ -1,0 +1,72 @@
+"""Turns tallies into a learning curve."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.stats.knn.design import Design
+from app.stats.knn.metrics import Metric
+from app.stats.knn.sampling_error import class_means, influence_as_test_case, influence_by_count, standard_error, sum_by
+
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Arrays end in the design's sizes."""
+
+    sizes: np.ndarray
+    loss: np.ndarray
+    standard_error: np.ndarray
+    k: np.ndarray
+    error: np.ndarray
+    nearest_error: np.ndarray
+    recall: np.ndarray  # [class, size]
+    loss_per_recall: np.ndarray  # [class, size]: how much the loss falls as a class's recall rises
+
+
+def combine(design: Design, metric: Metric, tallies: Sequence[Mapping[str, np.ndarray]]) -> Curve:
+    """The tallies of all shards, in order."""
+    right, blamed = (np.concatenate([tally[name] for tally in tallies], axis=1) for name in ("right", "blamed"))
+    nearest = np.concatenate([tally["nearest"] for tally in tallies])
+    shares = metric.shares(design.class_counts)
+    recalls = np.stack([class_means(design, votes) for votes in right])
+    claimed = np.sum([tally["claimed"] for tally in tallies], axis=0) if blamed.size else np.zeros_like(recalls)
+
+    losses, influences = np.empty((len(design.ks), len(design.sizes))), []
+    for index in range(len(design.ks)):
+        slopes = metric.slopes(recalls[index] * shares[:, None], claimed[index], shares)
+        losses[index] = slopes.loss
+        influences.append(influence_as_test_case(design, metric, slopes, right[index], blamed[index], claimed[index]))
+    rows = design.sizes * len(design.labels) / design.units
+    losses[1:][np.array(design.ks[1:])[:, None] > rows] = np.inf
+    best, columns = losses.argmin(axis=0), np.arange(len(design.sizes))
+    if len(design.ks) > 1:
+        (loss, influence), best_right = _cross_fit_k(design, losses, influences), right[best, :, columns].T
+    else:
+        loss, influence, best_right = losses[0], influences[0], right[0]
+
+    k, recall = np.array(design.ks)[best], np.clip(recalls[best, :, columns].T, 0, 1)
+    slopes = metric.slopes(recall * shares[:, None], claimed[best, :, columns].T, shares)
+    by_count = influence_by_count(design, metric, slopes, best_right, k)
+    return Curve(
+        sizes=design.sizes,
+        loss=np.clip(loss, 0, 1),
+        standard_error=standard_error(design, influence, by_count, nearest),
+        k=k,
+        error=np.clip(1 - shares @ recall, 0, 1),
+        nearest_error=np.clip(1 - np.sum([tally["nearest_right"] for tally in tallies], axis=0), 0, 1),
+        recall=recall,
+        loss_per_recall=-slopes.by_right * shares[:, None],
+    )
+
+
+def _cross_fit_k(design: Design, losses: np.ndarray, influences: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The loss and influence when each fold of units is scored with the k that is best on the other folds."""
+    folds = design.tested_units % FOLDS
+    share = np.bincount(folds)[:, None] / len(folds)
+    shifts = np.stack([sum_by(folds, influence) for influence in influences])
+    picks = (losses[:, None] - shifts / (1 - share)).argmin(axis=0)
+    loss = np.take_along_axis(share * losses[:, None] + shifts, picks[None], axis=0)[0].sum(axis=0)
+    return loss, np.choose(picks[folds], influences)

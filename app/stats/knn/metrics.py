@@ -1,0 +1,58 @@
+"""Losses from the margins of the expected confusion matrix. A score such as recall is 1 minus its loss."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+MetricName = Literal["error", "balanced_error", "macro_f1", "recall", "precision"]
+
+
+class Slopes(NamedTuple):
+    """A loss, and its derivatives by each class's right votes, wrong votes received and share: [class, size]."""
+
+    loss: np.ndarray
+    by_right: np.ndarray
+    by_claimed: np.ndarray
+    by_share: np.ndarray
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`classes` are those that recall is taken over, or the one for precision. `prevalence` replaces their shares."""
+
+    name: MetricName = "error"
+    classes: tuple[int, ...] = ()
+    prevalence: np.ndarray | None = None
+
+    def shares(self, class_counts: np.ndarray) -> np.ndarray:
+        return class_counts / class_counts.sum() if self.prevalence is None else self.prevalence
+
+    def chosen(self, classes: int) -> np.ndarray:
+        """Whether the metric is about each class."""
+        return np.isin(np.arange(classes), self.classes) if self.classes else np.ones(classes, bool)
+
+    def watched(self, classes: int) -> np.ndarray:
+        """Whether wrong votes for each class count against the metric."""
+        return self.chosen(classes) & (self.name in ("precision", "macro_f1"))
+
+    def slopes(self, right: np.ndarray, claimed: np.ndarray, shares: np.ndarray) -> Slopes:
+        """Every metric is 1 − Σ weight · right / (a · share + b · (right + claimed)), with its own a, b and weights."""
+        share, chosen = shares[:, None], self.chosen(len(shares))[:, None]
+        if self.name in ("error", "recall"):
+            total = share[chosen].sum()
+            score = (chosen * right).sum(axis=0) / total
+            return Slopes(
+                1 - score, -np.ones_like(right) * chosen / total, np.zeros_like(right), chosen * score / total
+            )
+        predicted_part = {"balanced_error": 0.0, "macro_f1": 0.5, "precision": 1.0}[self.name]
+        base = np.maximum((1 - predicted_part) * share + predicted_part * (right + claimed), 1e-12)
+        score, weight = right / base, chosen / chosen.sum() / base
+        by_claimed = weight * score * predicted_part
+        loss = 1 - (weight * right).sum(axis=0)
+        return Slopes(loss, by_claimed - weight, by_claimed, weight * score * (1 - predicted_part))
+
+    def chance(self, class_counts: np.ndarray) -> float:
+        """The loss of votes that follow the training shares and ignore the features."""
+        shares, guessed = self.shares(class_counts), class_counts / class_counts.sum()
+        return float(self.slopes((shares * guessed)[:, None], ((1 - shares) * guessed)[:, None], shares).loss[0])

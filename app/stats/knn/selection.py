@@ -1,0 +1,198 @@
+"""Keeps each row's nearest neighbours while its distances stream past, and lists them at the end of every pool.
+
+Columns are positions on a circle: position `rows + i` is row i again. Equal distances keep the order of position,
+which is random.
+"""
+
+from math import ceil, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from app.stats.knn.design import Design
+from app.stats.knn.vectors import LANES, kernel, load, lowest_bit, mask_below, splat, store, where_below
+
+CHUNK = 4 * LANES
+
+
+class Selection(NamedTuple):
+    """The state for a strip of rows. Arrays run over its rows first."""
+
+    start: np.ndarray  # the first position after the row's own unit
+    pool_ends: np.ndarray
+    level: np.ndarray
+    threshold: np.ndarray
+    count: np.ndarray
+    distances: np.ndarray
+    candidates: np.ndarray
+    neighbours: np.ndarray  # [row, level, rank]
+    lengths: np.ndarray  # [row, level]
+    group_ends: np.ndarray  # for every row of the set; empty without groups
+    rows_per_group: int
+    kept: int
+    tie_width: int  # distances are rounded to this many steps of a float32
+    sort_floats: np.ndarray
+    sort_integers: np.ndarray
+
+
+def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_width: int) -> Selection:
+    depth, levels = design.depth, len(design.levels)
+    units = rows if design.groups is None else design.groups[rows]
+    laps, following = np.divmod(
+        units[:, None] + 1 + np.array([0, *(level.pool for level in design.levels)]), design.units
+    )
+    positions = laps * len(design.labels) + design.unit_starts[following]
+    # A quarter of the next pool's list comes from this pool. With a margin, that rank is the next threshold.
+    share = design.levels[-2].pool / design.levels[-1].pool if levels > 1 else 1
+    kept = ceil(depth * share + 1.5 * sqrt(depth * share * (1 - share) * design.rows_per_unit))
+    capacity = 2 * depth + design.rows_per_unit + 2 * CHUNK
+    return Selection(
+        start=positions[:, 0].copy(),
+        pool_ends=positions[:, 1:].copy(),
+        level=np.zeros(len(rows), np.int64),
+        threshold=np.full(len(rows), np.inf, np.float32),
+        count=np.zeros(len(rows), np.int64),
+        distances=np.empty((len(rows), capacity), np.float32),
+        candidates=np.empty((len(rows), capacity), np.int32),
+        neighbours=np.empty((len(rows), levels, depth), np.int32),
+        lengths=np.zeros((len(rows), levels), np.int64),
+        group_ends=group_ends,
+        rows_per_group=design.rows_per_unit,
+        kept=kept,
+        tie_width=tie_width,
+        sort_floats=np.empty((2, capacity), np.float32),
+        sort_integers=np.empty((2, capacity), np.int32),
+    )
+
+
+@kernel
+def _rounded(distance: float, width: int, steps_up: int) -> float:
+    bits = np.float32(max(distance, np.float32(0))).view(np.int32)
+    return np.int32(((bits + width // 2) & -width) + steps_up).view(np.float32)
+
+
+@kernel
+def _sort_and_cut(state: Selection, row: int) -> None:
+    """A stable sort that counts the smaller distances: quadratic, but with no branch to mispredict."""
+    count, depth = state.count[row], state.neighbours.shape[2]
+    ranks, distances = state.sort_floats[0], state.sort_floats[1]
+    ties, candidates = state.sort_integers[0], state.sort_integers[1]
+    row_distances, row_candidates = state.distances[row], state.candidates[row]
+    for index in range(count):
+        distances[index] = _rounded(row_distances[index], state.tie_width, 0)
+        candidates[index], ties[index] = row_candidates[index], 0
+    zero, one = splat(0), splat(1)
+    for block in range(0, count, 2 * LANES):
+        first, second = load(distances, block), load(distances, block + LANES)
+        first_ranks = second_ranks = zero
+        for index in range(count):
+            other = splat(distances[index])
+            first_ranks = first_ranks + where_below(other, first, one, zero)
+            second_ranks = second_ranks + where_below(other, second, one, zero)
+        store(ranks, block, first_ranks)
+        store(ranks, block + LANES, second_ranks)
+    for index in range(count):
+        rank = np.uint32(ranks[index])
+        slot = np.uint32(rank + ties[rank])
+        ties[rank] += 1
+        row_distances[slot], row_candidates[slot] = distances[index], candidates[index]
+    if count >= depth:
+        state.count[row] = depth
+        state.threshold[row] = min(state.threshold[row], row_distances[depth - 1])
+
+
+@kernel
+def _finish_pool(state: Selection, row: int) -> None:
+    _sort_and_cut(state, row)
+    level, count = state.level[row], state.count[row]
+    for rank in range(count):
+        state.neighbours[row, level, rank] = state.candidates[row, rank]
+    state.lengths[row, level] = count
+    state.level[row] = level + 1
+    if count > state.kept:
+        # A guess that is too tight shortens the next list, and never changes its order.
+        guess = _rounded(state.distances[row, state.kept - 1], state.tie_width, (state.tie_width + 1) // 2)
+        state.threshold[row] = min(state.threshold[row], guess)
+        kept = state.kept
+        while kept < count and state.distances[row, kept] < guess:
+            kept += 1
+        state.count[row] = kept
+
+
+@kernel
+def _nearer(tile: np.ndarray, index: int, remaining: int, threshold: float) -> int:
+    limit, mask = splat(threshold), 0
+    for lane in range(0, CHUNK, LANES):
+        mask |= mask_below(load(tile, index + lane), limit) << lane
+    return mask if remaining >= CHUNK else mask & ((1 << remaining) - 1)
+
+
+@kernel
+def _collect_rows(state: Selection, row: int, tile: np.ndarray, origin: int, first: int, stop: int) -> None:
+    distances, candidates = state.distances[row], state.candidates[row]
+    count, threshold, full = state.count[row], state.threshold[row], len(distances) - 2 * CHUNK
+    for column in range(first, stop, CHUNK):
+        mask = _nearer(tile, origin + column, stop - column, threshold)
+        if mask:
+            while mask:
+                hit = column + lowest_bit(mask)
+                distances[np.uint64(count)], candidates[np.uint64(count)] = tile[np.uint64(origin + hit)], hit
+                count += 1
+                mask &= mask - 1
+            if count > full:
+                state.count[row] = count
+                _sort_and_cut(state, row)
+                count, threshold = state.count[row], state.threshold[row]
+    state.count[row] = count
+
+
+@kernel
+def _collect_groups(state: Selection, row: int, tile: np.ndarray, origin: int, first: int, stop: int) -> None:
+    """Only a group's k nearest rows can ever vote, so only they are kept. They stay together at the end."""
+    distances, candidates, ends, most = (
+        state.distances[row],
+        state.candidates[row],
+        state.group_ends,
+        state.rows_per_group,
+    )
+    filled_end, farthest = -1, 0
+    for column in range(first, stop, CHUNK):
+        threshold = distances[farthest] if column + CHUNK <= filled_end else state.threshold[row]
+        mask = _nearer(tile, origin + column, stop - column, threshold)
+        while mask:
+            hit = column + lowest_bit(mask)
+            mask &= mask - 1
+            count, distance, end = state.count[row], tile[origin + hit], ends[hit]
+            if count >= most and ends[candidates[count - most]] == end:
+                if filled_end != end:
+                    filled_end, farthest = end, count - most + distances[count - most : count].argmax()
+                if distance < distances[farthest]:
+                    distances[farthest], candidates[farthest] = distance, hit
+                    farthest = count - most + distances[count - most : count].argmax()
+                continue
+            if count > len(distances) - 2 * CHUNK - most and ends[candidates[count - 1]] != end:
+                _sort_and_cut(state, row)
+                count = state.count[row]
+            distances[count], candidates[count] = distance, hit
+            state.count[row] = count + 1
+
+
+@kernel
+def absorb(state: Selection, tile: np.ndarray, stride: int, rows: tuple[int, int], span: tuple[int, int, int]) -> None:
+    """Takes a flat tile of distances, readable for one chunk past its end.
+
+    It holds the strip's `rows` against the set's rows `first` to `stop`, which stand `lap` positions further on.
+    """
+    first, stop, lap = span
+    for row in range(rows[0], rows[1]):
+        origin, column = (row - rows[0]) * stride - first, max(first, state.start[row] - lap)
+        while state.level[row] < state.pool_ends.shape[1]:
+            pool_end = state.pool_ends[row, state.level[row]] - lap
+            if len(state.group_ends):
+                _collect_groups(state, row, tile, origin, column, min(pool_end, stop))
+            else:
+                _collect_rows(state, row, tile, origin, column, min(pool_end, stop))
+            if pool_end > stop:
+                break
+            _finish_pool(state, row)
+            column = max(column, pool_end)
