@@ -1,6 +1,14 @@
 """The decisions about a file that a caller can override."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+MAX_NAMED_COLUMNS = 1_000
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+Name = Annotated[str, Field(max_length=1_000, coerce_numbers_to_str=True)]
+Decimal = Literal[".", ","]
 
 
 class FileOptions(BaseModel):
@@ -8,13 +16,54 @@ class FileOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    separator: str | None = Field(None, description="The character between cells.")
+    separator: str | None = Field(
+        None, description="The character between cells, or `comma`, `semicolon`, `tab` or `space`."
+    )
+    decimal: Decimal | None = Field(None, description="The decimal mark, which settles numbers such as 1,234.")
+    encoding: str | None = Field(None, max_length=40, description="The text encoding, such as `utf-8` or `cp1252`.")
+    header: bool | None = Field(None, description="Whether the table's first row holds column names.")
+    sheet: Name | None = Field(
+        None, description="A workbook's sheet, by name or position from 1. Default: the largest."
+    )
+    skip_rows: int | None = Field(None, ge=0, le=100_000, description="How many rows stand above the table.")
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, separator: str | None) -> str | None:
+        if separator is None:
+            return None
+        separator = SEPARATOR_NAMES.get(separator.lower(), separator)
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+            raise ValueError("Give one ASCII character other than a quote or line end, or `tab` or `space`.")
+        return separator
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError("This is not a known text encoding. Try `utf-8`, `utf-16` or `cp1252`.") from None
+        return encoding
 
 
 class ColumnOptions(BaseModel):
-    """How a table becomes a labelled sample."""
+    """How a table becomes a labelled sample. Give a column by name or by position: 1 is the first, -1 the last."""
 
     model_config = ConfigDict(extra="forbid")
 
-    label: str | None = Field(None, description="The label column, by name or position.")
-    group: str | None = Field(None, description="The column that ties rows to a patient, lot or session.")
+    label: Name | None = Field(None, description="The label column, by name or position (1 is the first, -1 the last).")
+    group: Name | None = Field(
+        None, description="The column that ties rows to a patient, lot or session. Default: one that looks like it."
+    )
+    no_group: bool = Field(False, description="Treat rows as independent, even if a column looks like a grouping.")
+    leave_out: list[Name] = Field([], max_length=MAX_NAMED_COLUMNS, description="Columns that are not features.")
+    keep: list[Name] = Field(
+        [], max_length=MAX_NAMED_COLUMNS, description="Columns that are features though they look like ids or dates."
+    )
+    categories: list[Name] = Field(
+        [], max_length=MAX_NAMED_COLUMNS, description="Columns whose numbers are codes for categories, not amounts."
+    )
+    repeats: Literal["auto", "collapse", "keep"] = Field(
+        "auto", description="Rows with equal features. `auto` counts them once, unless they repeat by chance."
+    )

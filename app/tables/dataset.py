@@ -1,0 +1,113 @@
+"""A stored table, and the samples that jobs draw from it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from app import __version__
+from app.errors import InvalidInput, SamplewiseError
+from app.limits import Limits
+from app.tables.cells import tidy
+from app.tables.formats import read_table
+from app.tables.formats.arrays import read_inline
+from app.tables.options import ColumnOptions, FileOptions
+from app.tables.reading import ColumnReading, DatasetReading, FileReading
+from app.tables.sample import Sample, map_sample, write_sample
+from app.tables.sampling.build import build_sample
+from app.tables.sampling.label import choose_label, label_candidates
+from app.tables.sampling.roles import group_candidates
+from app.tables.table import Table, Words
+
+FORMAT_VERSION = 1
+COLUMN_FIELDS = set(ColumnOptions.model_fields)
+
+
+class _Version(BaseModel):
+    format_version: int
+
+
+class _Header(_Version):
+    names: list[str]
+    words: dict[int, Words]
+    file: FileReading
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A folder whose table never changes. Its `*.sample` files are a cache, and are rebuilt when missing."""
+
+    folder: Path
+
+    @classmethod
+    def from_file(
+        cls, folder: Path, path: Path, filename: str | None, options: FileOptions, limits: Limits
+    ) -> "Dataset":
+        return cls(folder)._store(read_table(path, options, limits), filename, limits)
+
+    @classmethod
+    def from_arrays(
+        cls, folder: Path, X: Sequence[Sequence[float]] | np.ndarray, y: Sequence[object] | np.ndarray, limits: Limits
+    ) -> "Dataset":
+        return cls(folder)._store(read_inline(X, y, limits), None, limits)
+
+    def describe(self) -> DatasetReading:
+        return DatasetReading.model_validate_json((self.folder / "reading.json").read_bytes())
+
+    def sample(self, options: ColumnOptions, limits: Limits) -> Sample:
+        path = self._sample_path(options)
+        try:
+            return map_sample(path)
+        except (FileNotFoundError, ValueError):
+            write_sample(build_sample(self._table(), options, limits), path)
+            return map_sample(path)
+
+    def _sample_path(self, options: ColumnOptions) -> Path:
+        key = __version__ + options.model_dump_json(include=COLUMN_FIELDS)
+        return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.sample"
+
+    def _table(self) -> Table:
+        text = (self.folder / "table.json").read_bytes()
+        if _Version.model_validate_json(text).format_version > FORMAT_VERSION:
+            raise InvalidInput("newer_format", "A later release stored this data set. Upload the file again.")
+        header = _Header.model_validate_json(text)
+        values = np.asarray(np.load(self.folder / "values.npy", mmap_mode="r"))
+        return Table(header.names, values, header.words, np.load(self.folder / "row_numbers.npy"), header.file)
+
+    def _store(self, table: Table, filename: str | None, limits: Limits) -> "Dataset":
+        self.folder.mkdir(parents=True, exist_ok=True)
+        header = _Header(format_version=FORMAT_VERSION, names=table.names, words=table.words, file=table.file)
+        (self.folder / "table.json").write_bytes(header.model_dump_json().encode())
+        for name in ("values", "row_numbers"):
+            np.save(self.folder / f"{name}.npy", getattr(table, name))
+
+        # A job can still succeed with other options, so a problem with the defaults is reported and not raised.
+        label = group = problem = None
+        try:
+            label = table.names[choose_label(table)]
+            sample = build_sample(table, ColumnOptions(), limits)
+            write_sample(sample, self._sample_path(ColumnOptions()))
+            group = sample.reading.group
+        except SamplewiseError as error:
+            problem = error.detail
+        missing = table.profile.missing.tolist()
+        groups = [group, *(table.names[column] for column in group_candidates(table))]
+        reading = DatasetReading(
+            **dict(table.file),
+            filename=filename and tidy(filename.encode(errors="replace").decode()),
+            rows=len(table),
+            columns=[
+                ColumnReading(name=name, type=table.type_of(column), missing=missing[column])
+                for column, name in enumerate(table.names)
+            ],
+            label=label,
+            group=group,
+            label_candidates=[table.names[column] for column in label_candidates(table)],
+            group_candidates=[name for name in dict.fromkeys(groups) if name and name != label],
+            problem=problem,
+        )
+        (self.folder / "reading.json").write_bytes(reading.model_dump_json().encode())
+        return self

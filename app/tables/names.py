@@ -1,0 +1,80 @@
+"""What a column's name says about its role."""
+
+import re
+from enum import IntEnum
+
+from app.tables.cells import fold
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LABELS = _words("label labels class classes target targets klasse classe clase etiqueta étiquette 标签 ラベル класс")
+OUTCOMES = _words(
+    "y outcome diagnosis diagnose diagnóstico diagnostic species verdict truth groundtruth classification befund"
+)
+KINDS = _words(
+    "category kategorie type typ status result ergebnis response grade group gruppe defect fault decision condition "
+    "disease variety digit letter quality"
+)
+ENTITIES = _words(
+    "patient subject participant person donor animal mouse individual user customer client speaker writer author "
+    "case specimen sample lot batch wafer plate slide session visit encounter run trial site cluster group family "
+    "household device part item unit serial image video recording scan file document record experiment "
+    "proband patientin probe charge los gruppe teil paciente lote sujet muestra échantillon pat subj"
+)
+IDS = _words("id ids uuid guid uid pid mrn identifier barcode")
+NUMBERINGS = _words("no nr num number nummer code key name index idx ref")
+COUNTERS = _words("row rownum rowname rownames line obs observation seq lfd zeile unnamed filename filepath path url")
+MOMENTS = _words("date datum fecha timestamp datetime zeitstempel")
+JOINED_ID = re.compile(
+    rf"(?:{'|'.join(sorted(ENTITIES | COUNTERS))})(?:en|n|s)?(?:{'|'.join(sorted(IDS | NUMBERINGS))})"
+)
+PREDICTIONS = _words("pred predicted prediction prob probability score confidence")
+
+
+class LabelHint(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    CERTAIN = 3
+
+
+def tokens(name: str) -> list[str]:
+    """'patientID_2' as ['patient', 'id']."""
+    return re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def label_hint(name: str) -> LabelHint:
+    words = tokens(name)
+    if not words or PREDICTIONS.intersection(words):
+        return LabelHint.NONE
+    if fold(name) in LABELS:
+        return LabelHint.CERTAIN
+    if LABELS.intersection(words) or fold(name) in OUTCOMES or (OUTCOMES - {"y"}).intersection(words):
+        return LabelHint.LIKELY
+    return LabelHint.POSSIBLE if KINDS.intersection(words) or "y" in words else LabelHint.NONE
+
+
+def names_entity(name: str) -> bool:
+    """Whether the name is that of a thing that rows can share: 'patient' or 'lot no', but not 'lot size'."""
+    words = tokens(name)
+    if not words or (len(words) == 1 and re.search(r"\d", name)):  # "sample 12" is one of a series of features
+        return False
+    return bool(
+        IDS.intersection((words[0], words[-1]))
+        or JOINED_ID.fullmatch("".join(words[-2:]))
+        or JOINED_ID.fullmatch(words[-1])
+        or (len(words) == 1 and (words[0] in ENTITIES or words[0].removesuffix("s") in ("group", "patient", "subject")))
+    )
+
+
+def names_counter(name: str) -> bool:
+    """Whether the name would suit a column that numbers the rows."""
+    words = set(tokens(name))
+    return name in ("#", "№") or name.startswith("__index") or bool(words and words <= COUNTERS | NUMBERINGS)
+
+
+def names_moment(name: str) -> bool:
+    return bool(MOMENTS.intersection(tokens(name)))

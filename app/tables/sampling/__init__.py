@@ -1,0 +1,1 @@
+"""From a typed table to a labelled sample that does not leak."""

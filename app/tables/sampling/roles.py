@@ -1,0 +1,221 @@
+"""Which columns are features, which is the group, and which would leak the label and are left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.errors import InvalidInput
+from app.tables.names import names_counter, names_entity, names_moment
+from app.tables.options import ColumnOptions
+from app.tables.reading import listed, quoted
+from app.tables.sampling.hashing import exact_hashes
+from app.tables.table import Table
+
+MANY_VALUES = 10
+FEWEST_GROUPS = 4
+ENOUGH_ROWS = 20
+SCREENED_ROWS = 256
+SMALLEST_SERIAL_DATE = 10_000
+
+GROUPING = "it looks like a grouping, which `group` can name"
+LABEL_COPY = "it is a copy of the label and would give the answer away"
+
+
+@dataclass(frozen=True)
+class Roles:
+    features: np.ndarray
+    group: int | None
+    categories: set[int]
+    left_out: dict[int, str]
+
+
+def group_candidates(table: Table) -> list[int]:
+    """Columns whose values repeat, and which are named like an entity or hold many different words."""
+    filled, distinct = len(table) - table.profile.missing, table.profile.distinct
+    return [
+        column
+        for column in np.flatnonzero((distinct > 1) & (distinct < filled)).tolist()
+        if _names_entity(table, column) or (column in table.words and distinct[column] >= MANY_VALUES)
+    ]
+
+
+def assign_roles(table: Table, label: int, options: ColumnOptions) -> Roles:
+    group = None if options.group is None else table.find(options.group, "group")
+    dropped, kept, categories = (
+        {table.find(name, option) for name in getattr(options, option)}
+        for option in ("leave_out", "keep", "categories")
+    )
+    _check_one_role_each(table, label=[label], group=[group], leave_out=dropped, keep=kept | categories)
+    if options.no_group and group is not None:
+        raise InvalidInput("conflicting_options", "Give `group` or `no_group`, not both.", field="no_group")
+
+    others = [column for column in range(len(table.names)) if column not in (label, group) and column not in dropped]
+    empty = {column: "it is empty" for column in others if table.profile.missing[column] == len(table)}
+    open_to_doubt = [column for column in others if not (column in kept or column in categories or column in empty)]
+    suspects = _bookkeeping(table, open_to_doubt)
+    suspects |= _tied_to_label(table, label, [column for column in open_to_doubt if column not in suspects], others)
+    if len(suspects) + len(empty) == len(others):  # the only features are features, whatever they look like
+        suspects = {c: why for c, why in suspects.items() if c in table.words or _names_entity(table, c)}
+
+    if group is None and not options.no_group:
+        group = _choose_group(table, label, [column for column, why in suspects.items() if why == GROUPING])
+    left_out = dict.fromkeys(dropped, "`leave_out` names it") | empty | suspects
+    left_out = {column: left_out[column] for column in sorted(left_out) if column != group}
+    features = np.array([column for column in others if column not in left_out and column != group], np.int64)
+    if not len(features):
+        reasons = listed(f"{quoted(table.names[column])} ({why})" for column, why in left_out.items())
+        advice = f"Left out: {reasons}. `keep` uses a column anyway." if reasons else "Check the file's `separator`."
+        raise InvalidInput("no_features", f"There is no feature column beside the label. {advice}")
+    worded = {column for column, words in table.words.items() if words.type == "text" and words.stray is None}
+    return Roles(features, group, (categories | worded).intersection(features.tolist()), left_out)
+
+
+def _check_one_role_each(table: Table, **columns_by_role: list[int] | list[int | None] | set[int]) -> None:
+    roles: dict[int, str] = {}
+    for role, columns in columns_by_role.items():
+        for column in columns:
+            if column is not None and roles.setdefault(column, role) != role:
+                name = table.names[column]
+                raise InvalidInput(
+                    "conflicting_options",
+                    f"Column {quoted(name)} cannot serve as both `{roles[column]}` and `{role}`.",
+                    field=role,
+                    column=name,
+                )
+
+
+def _names_entity(table: Table, column: int) -> bool:
+    return table.file.header and names_entity(table.names[column])
+
+
+def _bookkeeping(table: Table, columns: list[int]) -> dict[int, str]:
+    """Columns that say which row this is, or whose, or when it was recorded."""
+    whole = [column for column in columns if table.profile.distinct[column] or column in table.words]
+    reasons = {column: _array_reason(table, column) if table.is_arrays else _reason(table, column) for column in whole}
+    if table.file.header and not table.is_arrays:
+        late = table.profile.low >= SMALLEST_SERIAL_DATE
+        reasons |= {c: "it holds dates" for c in columns if late[c] and names_moment(table.names[c])}
+    return {column: why for column, why in reasons.items() if why}
+
+
+def _array_reason(table: Table, column: int) -> str | None:
+    """X is declared to be features, so only an unmistakable counter goes."""
+    distinct, low, high = table.profile.distinct, table.profile.low[column], table.profile.high[column]
+    if _names_entity(table, column):
+        return GROUPING
+    numbers_rows = distinct[column] == len(table) == high - low + 1 and low in (0, 1) and len(table) > ENOUGH_ROWS
+    return "it numbers the rows" if numbers_rows and (len(distinct) > 3 or not distinct.all()) else None
+
+
+def _reason(table: Table, column: int) -> str | None:
+    filled, distinct = len(table) - table.profile.missing[column], table.profile.distinct[column]
+    words = table.words.get(column)
+    if words and words.type == "date":
+        return "it holds dates"
+    if words and distinct == 1 and filled == len(table):
+        return "it holds one value only"
+    if distinct > 1 and _names_entity(table, column):
+        return "it identifies the rows" if distinct == filled and filled > 0.8 * len(table) else GROUPING
+    if distinct > filled / 2 and table.file.header and names_counter(table.names[column]):
+        return "it identifies the rows"
+    if words:
+        varied = words.stray is None and distinct > max(filled * 0.8, min(filled / 2, MANY_VALUES), 2)
+        return "nearly every row has its own text" if varied else None
+    return "it numbers the rows" if distinct > filled / 3 and _counts_rows(table, column) else None
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    """Whether whole numbers repeat far less than measurements over the same range would."""
+    values, counts = np.unique(table.values[:, column].astype(np.float64), return_counts=True)
+    finite = np.abs(values) < 2**53
+    values, counts = values[finite].astype(np.int64), counts[finite]
+    if len(values) < 6:
+        return False
+    places = (values[-1] - values[0]) // np.gcd.reduce(np.diff(values)) + 1
+    if column == 0 and values[0] in (0, 1) and values[-1] - values[0] + 1 == len(values) == len(table):
+        return True
+    rows = counts.sum() // np.gcd.reduce(counts)  # a table may have been pasted twice, counter and all
+    expected_repeats = rows + places * np.expm1(-rows / places)
+    return bool(expected_repeats >= MANY_VALUES and rows - len(values) <= expected_repeats / 8)
+
+
+def _settle_label(table: Table, label: int, columns: list[int]) -> list[int]:
+    """Those of the columns in which each value goes with one label."""
+    for rows in (slice(None, None, max(1, len(table) // SCREENED_ROWS)), slice(None)):
+        if not columns:
+            break
+        block = table.values[rows].take(columns, axis=1).T
+        order = np.argsort(block)
+        values, labels = np.take_along_axis(block, order, axis=1), table.values[rows, label][order]
+        clashes = (values[:, 1:] == values[:, :-1]) & (labels[:, 1:] != labels[:, :-1])
+        columns = np.compress(~clashes.any(axis=1), columns).tolist()
+    return columns
+
+
+def _tied_to_label(table: Table, label: int, columns: list[int], all_features: list[int]) -> dict[int, str]:
+    """Copies of the label, and groupings that no name gives away."""
+    if len(table) < ENOUGH_ROWS:
+        return {}
+    distinct = table.profile.distinct
+    classes = distinct[label]
+    candidates = [c for c in columns if distinct[c] == classes > 1 or max(MANY_VALUES, 2 * classes) <= distinct[c]]
+    reasons = {}
+    for column in _settle_label(table, label, [c for c in candidates if distinct[c] <= 0.8 * len(table)]):
+        if distinct[column] == classes and table.same_partition(column, label):
+            reasons[column] = LABEL_COPY
+        elif distinct[column] > classes and _is_unnamed_grouping(table, column, label, all_features):
+            reasons[column] = GROUPING
+    # Where most columns mirror the label, the classes are simply far apart.
+    return reasons if len(reasons) <= max(2, len(columns) / 4) else {}
+
+
+def _is_unnamed_grouping(table: Table, column: int, label: int, all_features: list[int]) -> bool:
+    codes, labels = table.codes(column), table.codes(label)
+    values = int(table.profile.distinct[column])
+    # Copies of a row share their label for a reason of their own, so they are no evidence.
+    alike = np.array([c for c in all_features if table.profile.distinct[c] < len(table)])
+    observations = len(np.unique(exact_hashes(table, alike)))
+    agreement = ((np.bincount(labels) / len(table)) ** 2).sum()
+    if agreement ** max(observations - values, 0) > 1e-9 or np.bincount(codes).max() > len(table) / 2:
+        return False
+    if column in table.words:
+        return True
+    # A measurement that decides the label does so in a few ranges. Ids do not, unless handed out class by class.
+    label_of = np.empty(codes.max() + 1, np.int64)
+    label_of[codes] = labels
+    erratic = np.count_nonzero(np.diff(label_of)) > max(values * (1 - agreement) / 2, 2 * labels.max())
+    consecutive = table.profile.high[column] - table.profile.low[column] + 1 == values
+    if table.is_arrays:
+        return erratic and consecutive and len(all_features) > 2
+    return erratic or (consecutive and np.ptp(np.bincount(codes)) == 0)
+
+
+def _choose_group(table: Table, label: int, groupings: list[int]) -> int | None:
+    """A grouping with enough groups to draw from. A few lots that each hold several classes are not one."""
+    distinct, missing = table.profile.distinct, table.profile.missing
+    pure = _settle_label(table, label, groupings)
+    usable = [
+        column
+        for column in groupings
+        if table.is_arrays
+        or distinct[column] >= MANY_VALUES
+        or (column in pure and distinct[column] >= max(FEWEST_GROUPS, distinct[label] + 1))
+    ]
+    if not all(table.same_partition(usable[0], other) for other in usable[1:]):
+        names = [table.names[column] for column in usable]
+        raise InvalidInput(
+            "ambiguous_group",
+            f"Columns {listed(map(quoted, names))} each look like a grouping of related rows. Name the one whose "
+            "values will be new when the classifier is used with `group`, or set `no_group`.",
+            field="group",
+            candidates=names[:50],
+        )
+    if usable and missing[usable[0]] > 0.2 * len(table):
+        raise table.cell_error(
+            "missing_group",
+            int(np.isnan(table.values[:, usable[0]]).argmax()),
+            usable[0],
+            f"this column looks like a grouping, but is empty here and in {missing[usable[0]] - 1:,} more rows. "
+            "Fill it in on every row, or set `no_group`.",
+        )
+    return usable[0] if usable else None
