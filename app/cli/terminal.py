@@ -1,0 +1,57 @@
+"""Progress on standard error, and the answer on standard output."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from app.report.document import Report
+from app.report.formatting import cell_text, printable
+from app.report.model import Table
+
+ShowProgress = Callable[[float], None]
+
+
+@contextmanager
+def progress_bar() -> Iterator[ShowProgress]:
+    """Pulses until the first share is shown, and leaves nothing behind. Silent unless standard error is a terminal."""
+    columns = TextColumn("Working"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda share: bar.update(task, total=1, completed=share)
+
+
+def print_report(report: Report, reword: Callable[[str], str]) -> None:
+    """`reword` adapts the service's sentences to the command line."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
+    # In a pipe each sentence stays on one line, for tools that search it.
+    say = partial(console.print, soft_wrap=not console.is_terminal)
+    say(printable(reword(report.summary)), style="bold")
+    for table in report.presentation.tables:
+        _print_table(console, table)
+    if report.findings:
+        say("\nBefore you act on this", style="bold")
+    for finding in report.findings:
+        say(f"- {printable(reword(finding.message))}")
+    for table in report.presentation.background:
+        _print_table(console, table)
+
+
+def _print_table(console: Console, table: Table) -> None:
+    if not table.rows:
+        return
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim")
+    for column in table.columns:
+        side = "left" if column.format == "text" else "right"
+        drawn.add_column(Text(printable(column.heading)), justify=side, overflow="fold")  # type: ignore[arg-type]
+    for row in table.rows:
+        drawn.add_row(*(Text(cell_text(cell, column)) for cell, column in zip(row, table.columns, strict=True)))
+    console.print(f"\n{printable(table.title)}", style="bold")
+    console.print(drawn)
