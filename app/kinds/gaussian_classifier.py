@@ -56,7 +56,8 @@ class GaussianClassifierParameters(NormalClassFields):
 
 def _sizes(parameters: GaussianClassifierParameters) -> list[int]:
     """The sizes asked for, and those on which a target is sought, in rising order."""
-    ladder = size_ladder.ladder(len(parameters.means[0]), MAX_SIZE) if parameters.target_error else []
+    count, k = len(parameters.means), len(parameters.means[0])
+    ladder = size_ladder.ladder(k, count, MAX_SIZE) if parameters.target_error else []
     return sorted({*parameters.n_per_class, *ladder})
 
 

@@ -21,10 +21,11 @@ class Crossing:
     standard_error: float | None = None
 
 
-def ladder(k: int, largest: int) -> list[int]:
-    """Sizes for k dimensions, closer together just above k, where the error changes fastest."""
+def ladder(k: int, classes: int, largest: int) -> list[int]:
+    """Sizes for k dimensions, closest together where each rule first exists and its error changes fastest."""
     rungs = _RATIO ** np.arange(np.log(1000 * parameter_count(k)) / np.log(_RATIO))
-    sizes = np.concatenate([1 + rungs[rungs < k], k + rungs, [largest]])
+    linear_only = np.ceil(k / classes) + rungs
+    sizes = np.concatenate([linear_only[linear_only < k + 1], k + rungs, [largest]])
     return np.unique(sizes.round().astype(int)).tolist()
 
 

@@ -81,6 +81,12 @@ def test_the_size_for_a_target_really_reaches_it():
     assert 0 < target.quadratic.standard_error < 0.1 * sizes[0]
 
 
+def test_an_easy_target_is_met_by_the_first_size_at_which_each_rule_exists():
+    far_apart = {"means": [[0] * 12, [9] * 12], "covariances": [np.eye(12).tolist()] * 2}
+    target = classify(**far_apart, target_error=0.6, repeats=4).target
+    assert (target.linear.n_per_class, target.quadratic.n_per_class) == (7, 13)
+
+
 def test_a_target_may_be_out_of_reach_of_one_rule_or_both():
     concentric = {"means": [[0], [0]], "covariances": [[[1]], [[20]]], "repeats": 30}
     above, below = (classify(**concentric, target_error=error).target for error in (0.25, 0.1))
