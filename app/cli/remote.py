@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -33,21 +34,27 @@ class Service:
         kind = question(request.name)
         body = request.parameters.model_dump(mode="json", exclude_unset=True)
         if isinstance(kind, Estimate):
-            result = self._send("POST", f"/v1/estimates/{request.name}", json=body)
-            return Answer(request.parameters, _understood(kind.result, result))
+            return Answer(request.parameters, _understood(kind.result, self.estimate(request.name, body)))
         if upload := request.upload:
-            form = request.fields | upload.reading.model_dump(exclude_unset=True)
-            with upload.path.open("rb") as file:
-                files = {"file": (upload.path.name, file)}
-                job = self._send("POST", f"/v1/jobs/{request.name}/upload", data=form, files=files)
+            job = self.upload(request.name, request.fields | upload.reading.model_dump(exclude_unset=True), upload.path)
         else:
-            job = self._send("POST", f"/v1/jobs/{request.name}", json=body)
-        job = self._follow(job, show)
+            job = self.submit(request.name, body)
+        job = self.follow(job, show)
         return Answer(
             _understood(kind.parameters, job["parameters"]), _understood(kind.result, job["result"]), job["version"]
         )
 
-    def _follow(self, job: dict[str, Any], show: ShowProgress) -> dict[str, Any]:
+    def estimate(self, name: str, fields: dict[str, Any]) -> dict[str, Any]:
+        return self._send("POST", f"/v1/estimates/{name}", json=fields)
+
+    def submit(self, name: str, fields: dict[str, Any]) -> dict[str, Any]:
+        return self._send("POST", f"/v1/jobs/{name}", json=fields)
+
+    def upload(self, name: str, fields: dict[str, Any], path: Path) -> dict[str, Any]:
+        with path.open("rb") as file:
+            return self._send("POST", f"/v1/jobs/{name}/upload", data=fields, files={"file": (path.name, file)})
+
+    def follow(self, job: dict[str, Any], show: ShowProgress) -> dict[str, Any]:
         """The job once it has succeeded. An interrupt cancels it."""
         path = f"/v1/jobs/{job['id']}"
         try:

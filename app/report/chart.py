@@ -134,7 +134,10 @@ def _frame(axes: Axes, chart: Chart) -> None:
     if ends:
         axes.update_datalim([(end, 1) for end in ends], updatey=False)
     axes.autoscale_view()
-    axes.set_xlim(axes.get_xlim())
+    left, right = axes.get_xlim()
+    # A single size would leave a logarithmic axis with no width.
+    margin = 1.5 if chart.log_x and right < 1.2 * left else 1
+    axes.set_xlim(left / margin, right * margin)
     if not chart.log_y:
         bottom, top = axes.get_ylim()
         # An axis that starts far from zero is kept only where zero would flatten the curve, as for a recall near 1.

@@ -19,6 +19,8 @@ from app.report.document import Report
 from app.report.files import FILES
 from app.report.model import Chart, Column, Level, Presentation, Series, Span, Table
 
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
+
 LABELS = ["<script>alert(1)</script>", "=1+1", "+5", "@SUM(A1)", " -x", r"$\frac{$", "_hidden", "[bold]", "不良 брак"]
 
 
@@ -67,6 +69,15 @@ def test_labels_stay_text_in_the_chart():
 def test_the_log_axis_is_in_plain_numbers_and_holds_the_whole_span():
     texts = svg_texts(report_with(["a"], spans=[Span("Needed", 5000, 2_000_000, None)]))
     assert {"100", "1,000", "10,000", "1 million"} <= set(texts)
+
+
+def test_a_single_size_gets_an_axis_around_it():
+    series = [
+        Series(label, [50], [error], "points", [error - 0.01], [error + 0.01])
+        for label, error in [("a", 0.1), ("b", 0.2)]
+    ]
+    report = replace(report_with(["a"]), presentation=Presentation(Chart("Title", "Rows", "Error", series)))
+    assert {"40", "50", "70"} <= set(svg_texts(report))
 
 
 @pytest.mark.parametrize(("low", "high"), [(0.004, 0.5), (1, 1e9), (95, 130), (41, 49), (10, 30_000)])
