@@ -20,6 +20,15 @@ def steps(length: int, breadth: int, least: int = 1) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, length, step))
 
 
+def able_to_hold(values: np.ndarray, addition: np.ndarray) -> np.ndarray:
+    """`values`, widened to float64 if float32 would round any of `addition`."""
+    if values.dtype == np.float64:
+        return values
+    with np.errstate(over="ignore"):
+        single = addition.astype(np.float32)
+    return values.astype(np.float64) if (single < addition).any() or (single > addition).any() else values
+
+
 @dataclass(frozen=True)
 class Words:
     """What the codes 0, 1, … of a column that is not plain numbers stand for."""
@@ -51,6 +60,8 @@ class Table:
     row_numbers: np.ndarray
     """Where each row stands in the file, from 1."""
     file: FileReading
+    percent_columns: frozenset[int] = frozenset()
+    """Columns whose cells carried percent signs, and are fractions now."""
 
     def __len__(self) -> int:
         return len(self.values)

@@ -13,10 +13,9 @@ from app.limits import Limits
 from app.tables.cells import number_text, tidy
 from app.tables.reading import FileReading, Format, counted, listed, quoted
 from app.tables.size import check_limit, check_shape
-from app.tables.table import Table, Words, steps
+from app.tables.table import Table, Words, able_to_hold, steps
 
 ARRAY_NAMES = {"X": ("x", "features", "data"), "y": ("y", "labels", "label", "target"), "group": ("group", "groups")}
-EXACT_IN_FLOAT32 = 2**24
 
 
 def read_inline(X: Sequence[Sequence[float]] | np.ndarray, y: Sequence[object] | np.ndarray, limits: Limits) -> Table:
@@ -86,20 +85,17 @@ def _table(source: Format, X: np.ndarray, named: dict[str, np.ndarray], limits: 
     if not X.size:
         raise InvalidInput("too_few_rows" if not rows else "no_features", "`X` has no rows or no columns.", field="X")
     coded = [_coded(name, array, rows) for name, array in named.items()]
-    single = np.can_cast(X.dtype, np.float32) and all(words or _fits_float32(column) for column, words in coded)
-    values = np.empty((rows, width + len(named)), np.float32 if single and rows < EXACT_IN_FLOAT32 else np.float64)
+    added = np.column_stack([column for column, _ in coded])
+    precision = able_to_hold(np.empty(0, np.float32 if np.can_cast(X.dtype, np.float32) else np.float64), added).dtype
+    values = np.empty((rows, width + len(named)), precision)
     for step in steps(rows, width):
         values[step, :width] = X[step]
-    values[:, width:] = np.column_stack([column for column, _ in coded])
+    values[:, width:] = added
     names = [f"x{position}" for position in range(1, width + 1)] + list(named)
     words_by_column = {width + at: words for at, (_, words) in enumerate(coded) if words}
     table = Table(names, values, words_by_column, np.arange(1, rows + 1, dtype=np.int32), FileReading(format=source))
     _check_finite(table, width)
     return table
-
-
-def _fits_float32(column: np.ndarray) -> bool:
-    return bool(np.abs(column).max() < EXACT_IN_FLOAT32 and (column == np.rint(column)).all())
 
 
 def _coded(name: str, array: np.ndarray, rows: int) -> tuple[np.ndarray, Words | None]:

@@ -1,0 +1,85 @@
+"""Parquet to a table. A column of equally long lists, as embeddings are stored, becomes one column per entry."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from app.errors import InvalidInput
+from app.limits import Limits
+from app.tables.cells import tidy
+from app.tables.formats.grid import Grid
+from app.tables.formats.interpret import interpret
+from app.tables.formats.layout import Layout
+from app.tables.options import FileOptions
+from app.tables.reading import FileReading, quoted
+from app.tables.size import check_limit, check_shape
+from app.tables.table import Table
+
+CELLS_PER_BATCH = 2**21
+
+
+def read_parquet(path: Path, options: FileOptions, limits: Limits) -> Table:
+    metadata = pq.read_metadata(path)
+    cells = _check_size(metadata, limits)
+    if not cells or not metadata.num_rows:
+        raise InvalidInput("no_rows", "The file has no rows of data.")
+    # Text stays in its dictionary: one long value in every row would otherwise unpack without bound.
+    leaves = [metadata.schema.column(index).path for index in range(metadata.num_columns)]
+    grid = None
+    with pq.ParquetFile(path, metadata=metadata, read_dictionary=leaves) as file:
+        for batch in file.iter_batches(max(CELLS_PER_BATCH * metadata.num_rows // cells, 1), use_threads=False):
+            names, columns = _flat_columns(batch, limits)
+            grid = grid or Grid(Layout(names, has_header=True, first_row=0, skipped={}), limits)
+            if names != grid.layout.names:
+                raise _uneven_lists(min(set(names) ^ set(grid.layout.names)).rpartition("[")[0])
+            grid.add_arrow(pa.table(columns, names=grid.keys), len(grid.numbers) + np.arange(1, len(batch) + 1))
+    if grid is None:
+        raise EOFError("its rows are missing")
+    return interpret(grid, FileReading(format="parquet"), options)
+
+
+def _check_size(metadata: pq.FileMetaData, limits: Limits) -> int:
+    """Returns the number of cells."""
+    check_shape(limits, metadata.num_rows, metadata.num_columns)
+    widths = [metadata.schema.column(index).length for index in range(metadata.num_columns)]
+    cells = unpacked = 0
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for index, fixed_width in enumerate(widths):
+            chunk = group.column(index)
+            cells += chunk.num_values
+            unpacked += max(chunk.total_uncompressed_size, chunk.num_values * fixed_width)
+    check_limit(limits, "cells", cells)
+    check_limit(limits, "unpacked_bytes", unpacked)
+    return cells
+
+
+def _flat_columns(batch: pa.RecordBatch, limits: Limits) -> tuple[list[str], list[pa.Array]]:
+    names, columns = [], []
+    for name, column in zip(map(tidy, batch.schema.names), batch.columns, strict=True):
+        if isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
+            lengths = column.value_lengths().unique()
+            if len(lengths) > 1 or column.null_count:
+                raise _uneven_lists(name)
+            length, entries = lengths[0].as_py(), _simple(name, column.flatten())
+            check_limit(limits, "columns", len(names) + length)
+            names += [f"{name}[{position}]" for position in range(length)]
+            columns += [entries[position::length] for position in range(length)]
+        else:
+            names.append(name)
+            columns.append(_simple(name, column))
+    return names, columns
+
+
+def _simple(name: str, column: pa.Array) -> pa.Array:
+    if pa.types.is_nested(column.type):
+        raise InvalidInput(
+            "nested_column", f"Column {quoted(name)} holds nested records. Flatten or remove it.", column=name
+        )
+    is_number = pa.types.is_decimal(column.type) or pa.types.is_float16(column.type)
+    return column.cast(pa.float64()) if is_number else column
+
+
+def _uneven_lists(name: str) -> InvalidInput:
+    return InvalidInput("ragged_rows", f"The lists in column {quoted(name)} differ in length.", column=name)
