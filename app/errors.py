@@ -16,13 +16,16 @@ class SamplewiseError(Exception):
         column: str | None = None,
         candidates: Sequence[str] = (),
     ) -> None:
-        super().__init__(detail)
+        super().__init__(code, detail)  # Both, so that the error can cross to another process.
         self.code = code
         self.detail = detail
         self.field = field
         self.row = row
         self.column = column
         self.candidates = list(candidates)
+
+    def __str__(self) -> str:
+        return self.detail
 
 
 class InvalidInput(SamplewiseError):
@@ -35,3 +38,31 @@ class UnsupportedFile(SamplewiseError):
 
 class LimitExceeded(SamplewiseError):
     """The input or the work is past a stated limit."""
+
+
+class BodyTooLarge(LimitExceeded):
+    """The request's body is past a stated limit."""
+
+
+class Unauthenticated(SamplewiseError):
+    """The request has no valid API key."""
+
+
+class Forbidden(SamplewiseError):
+    """The request comes from a place that may not use the service."""
+
+
+class NotFound(SamplewiseError):
+    """The job or data set is unknown, expired or another key's."""
+
+
+class Conflict(SamplewiseError):
+    """The job or data set is not in a state that allows this."""
+
+
+class QuotaExceeded(SamplewiseError):
+    """The caller has used their share for now."""
+
+
+class Unavailable(SamplewiseError):
+    """The service cannot do this now. The same request may succeed later."""

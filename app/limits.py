@@ -9,6 +9,8 @@ class Limits(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     upload_bytes: PositiveInt = 1024 * MEBIBYTE
+    inline_bytes: PositiveInt = 64 * MEBIBYTE
+    json_bytes: PositiveInt = 4 * MEBIBYTE
     unpacked_bytes: PositiveInt = 2048 * MEBIBYTE
     rows: PositiveInt = 5_000_000
     columns: PositiveInt = 50_000

@@ -1,0 +1,69 @@
+"""A job as callers see it."""
+
+from datetime import datetime
+from functools import cache, reduce
+from operator import or_
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from app.api.routes import class_name
+from app.jobs.job import Status
+from app.jobs.planning import job_kinds
+from app.problem import Problem
+
+RESULT = "The answer, once the job has succeeded."
+PARAMETERS = "The request, with every default and the seed filled in."
+
+
+class JobIdentity(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: str
+    kind: str
+    status: Status
+
+
+class JobOutcome(BaseModel):
+    result: dict[str, Any] | None = Field(description=RESULT)
+    parameters: dict[str, Any] = Field(description=PARAMETERS)
+
+
+class JobCourse(BaseModel):
+    error: Problem | None = Field(description="Why the job failed.")
+    progress: float = Field(ge=0, le=1, description="The share of the work that is done.")
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    expires_at: datetime | None = Field(description="When the finished job is deleted.")
+    version: str = Field(description="The release of Samplewise that ran the job.")
+
+
+# pydantic lists the last base's fields first, which puts the answer near the top.
+class JobReply(JobCourse, JobOutcome, JobIdentity):
+    """The result is served as it was stored, whichever release made it."""
+
+
+class ListedJob(JobCourse, JobIdentity):
+    summary: str | None = Field(description="The result's summary.")
+
+
+class JobPage(BaseModel):
+    jobs: list[ListedJob] = Field(description="The newest first.")
+    next_cursor: str | None = Field(description="The `cursor` of the next page, if there is one.")
+
+
+@cache
+def typed_reply(name: str) -> type[JobReply]:
+    """The reply's schema for one kind of job."""
+    kind = job_kinds()[name]
+    fields: dict[str, Any] = {
+        "kind": (Literal[name], ...),
+        "result": (kind.result | None, Field(description=RESULT)),
+        "parameters": (kind.parameters, Field(description=PARAMETERS)),
+    }
+    return create_model(f"{class_name(name)}Job", __base__=JobReply, **fields)
+
+
+def any_reply() -> Any:
+    return Annotated[reduce(or_, map(typed_reply, job_kinds())), Field(discriminator="kind")]

@@ -1,0 +1,79 @@
+"""A model's fields as a query string or a form, where everything is text and a list is a repeated name."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.errors import InvalidInput
+from app.validation import unknown_field
+
+Schema = dict[str, Any]
+
+
+def flat_fields(model: type[BaseModel]) -> dict[str, Schema]:
+    """The JSON schema of each field that can be written flat. A mapping is a list of `name=value`."""
+    return _flat_fields(model.model_json_schema)
+
+
+@cache
+def _flat_fields(json_schema: Callable[[], Schema]) -> dict[str, Schema]:
+    schema = json_schema()
+    fields = {}
+    for name, field in schema["properties"].items():
+        forms = [flat for option in _options(field, schema) if (flat := _flat(option, schema))]
+        if forms:
+            notes = {key: field[key] for key in ("description", "default") if field.get(key) not in (None, {})}
+            fields[name] = (forms[0] if len(forms) == 1 else {"anyOf": forms}) | notes
+    return fields
+
+
+def required_fields(model: type[BaseModel]) -> list[str]:
+    return [name for name, field in model.model_fields.items() if field.is_required()]
+
+
+def fits_query(model: type[BaseModel]) -> bool:
+    return all(name in flat_fields(model) for name in required_fields(model))
+
+
+def gather(pairs: Iterable[tuple[str, str]], fields: dict[str, Schema]) -> dict[str, Any]:
+    """Values by name, ready for validation. An empty value is one left out, as in a browser's form."""
+    values: dict[str, Any] = {}
+    for name, value in pairs:
+        if name not in fields:
+            raise unknown_field(name, fields)
+        if not value:
+            continue
+        if _is_list(fields[name]):
+            values.setdefault(name, []).append(value)
+        elif name in values:
+            raise InvalidInput("repeated_field", f"`{name}` takes one value, and was given more.", field=name)
+        else:
+            values[name] = value
+    return values
+
+
+def _is_list(field: Schema) -> bool:
+    return "items" in field or any("items" in option for option in field.get("anyOf", ()))
+
+
+def _options(field: Schema, root: Schema) -> Iterator[Schema]:
+    if "$ref" in field:
+        yield from _options(root["$defs"][field["$ref"].rpartition("/")[2]], root)
+    elif "anyOf" in field:
+        for option in field["anyOf"]:
+            yield from _options(option, root)
+    elif field.get("type") != "null":
+        yield {key: value for key, value in field.items() if key not in ("title", "default")}
+
+
+def _flat(option: Schema, root: Schema) -> Schema | None:
+    if option.get("type") == "object":
+        return None if "properties" in option else {"type": "array", "items": {"type": "string"}}
+    if option.get("type") == "array":
+        items = list(_options(option.get("items", {}), root))
+        if any(item.get("type") in ("array", "object") for item in items):
+            return None
+        return option | {"items": items[0] if len(items) == 1 else {"anyOf": items}}
+    return option

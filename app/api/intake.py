@@ -1,0 +1,152 @@
+"""Work on callers' bytes. Each function runs in a thread of the API when its input is small, and else in a helper."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from hashlib import file_digest, sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from app import __version__
+from app.findings import Finding
+from app.jobs.disk import remove
+from app.jobs.planning import job_context, job_kinds, plan_job
+from app.kinds.base import Estimate, Parameters, Result
+from app.kinds.data_parameters import DataParameters
+from app.kinds.registry import TITLES, question
+from app.limits import Limits
+from app.report.document import Report
+from app.report.files import FILES
+from app.settings import Settings
+from app.tables.dataset import Dataset
+from app.tables.options import FileOptions
+from app.validation import invalid_input
+
+INLINE_FIELDS = {"X", "y"}
+SAMPLE_FILE = "width,height,label\n" + "".join(f"{i % 7 + i % 2 * 3}.5,{i * i % 83},{'ab'[i % 2]}\n" for i in range(40))
+
+M = TypeVar("M", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Upload:
+    path: Path
+    filename: str
+    options: FileOptions
+
+
+@dataclass(frozen=True)
+class Planned:
+    parameters: dict[str, Any]
+    shards: int
+    seconds: float
+
+
+@dataclass(slots=True)
+class Asked:
+    """An estimate's input, with what there is to say about the file that it came from."""
+
+    name: str
+    fields: bytes | dict[str, Any]
+    findings: Sequence[Finding] = ()
+
+    def parameters(self) -> Parameters:
+        return validate(estimates()[self.name].parameters, self.fields)
+
+    def result(self, parameters: Parameters) -> Result:
+        result = estimates()[self.name].answer(parameters)
+        return result.model_copy(update={"findings": [*self.findings, *result.findings]}) if self.findings else result
+
+
+@cache
+def estimates() -> dict[str, Estimate[Any, Any]]:
+    return {name: estimate for name in TITLES if isinstance(estimate := question(name), Estimate)}
+
+
+def validate(model: type[M], fields: bytes | dict[str, Any]) -> M:
+    try:
+        return model.model_validate_json(fields) if isinstance(fields, bytes) else model.model_validate(fields)
+    except ValidationError as error:
+        raise invalid_input(error, model) from None
+
+
+def answer(asked: Asked) -> str:
+    return asked.result(asked.parameters()).model_dump_json()
+
+
+def estimate_file(asked: Asked, filename: str) -> bytes:
+    parameters = asked.parameters()
+    return _render(asked.name, parameters, asked.result(parameters), __version__, filename)
+
+
+def job_file(name: str, parameters: dict[str, Any], result: Any, version: str, filename: str) -> bytes:
+    kind = question(name)
+    return _render(
+        name, kind.parameters.model_validate(parameters), kind.result.model_validate(result), version, filename
+    )
+
+
+def read_job(name: str, body: bytes | Path, folder: Path, dataset_id: str, limits: Limits) -> Parameters:
+    """Inline rows are written to `folder`, and the parameters then name them as `dataset_id`."""
+    parameters = validate(question(name).parameters, _content(body))
+    if not isinstance(parameters, DataParameters) or parameters.X is None or parameters.y is None:
+        return parameters
+    Dataset.from_arrays(_emptied(folder), parameters.X, parameters.y, limits)
+    return parameters.model_copy(update={"dataset_id": dataset_id} | dict.fromkeys(INLINE_FIELDS))
+
+
+def read_upload(upload: Upload, folder: Path, limits: Limits) -> str | None:
+    """Returns why a job with the default options would be refused, if it would be."""
+    return Dataset.from_file(_emptied(folder), upload.path, upload.filename, upload.options, limits).describe().problem
+
+
+def plan(name: str, parameters: Parameters, dataset_folder: Path | None, limits: Limits) -> Planned:
+    checked = plan_job(job_kinds()[name], parameters, job_context(dataset_folder, limits))
+    return Planned(checked.parameters.model_dump(mode="json", exclude=INLINE_FIELDS), checked.shards, checked.seconds)
+
+
+def json_digest(body: bytes | Path) -> str:
+    """The same for any spacing and order of keys."""
+    content = _content(body)
+    try:
+        content = json.dumps(json.loads(content), sort_keys=True).encode()
+    except (ValueError, RecursionError):
+        return ""  # Validation says what is wrong with it.
+    return sha256(content).hexdigest()
+
+
+def upload_digest(upload: Upload, fields: dict[str, Any]) -> str:
+    with upload.path.open("rb") as file:
+        content = file_digest(file, "sha256").hexdigest()
+    return json_digest(json.dumps([content, upload.options.model_dump(mode="json"), fields]).encode())
+
+
+def warm_up(settings: Settings) -> None:
+    """Take every question's example as far as the API takes it, so that no caller waits for a first import."""
+    for name, estimate in estimates().items():
+        answer(Asked(name, json.dumps(estimate.example).encode()))
+    with TemporaryDirectory(dir=settings.data_dir / "incoming") as scratch:
+        table, folder = Path(scratch, "table.csv"), Path(scratch, "dataset")
+        table.write_text(SAMPLE_FILE)
+        read_upload(Upload(table, table.name, FileOptions()), folder, Limits())
+        for name, kind in job_kinds().items():
+            parameters = read_job(name, json.dumps(kind.example).encode(), folder, "example", Limits())
+            plan(name, parameters, folder, Limits())
+
+
+def _render(name: str, parameters: BaseModel, result: BaseModel, version: str, filename: str) -> bytes:
+    return FILES[filename].render(Report.of(TITLES[name], parameters, result, question(name).present, version))
+
+
+def _content(body: bytes | Path) -> bytes:
+    return body if isinstance(body, bytes) else body.read_bytes()
+
+
+def _emptied(folder: Path) -> Path:
+    remove(folder)
+    folder.mkdir(parents=True)
+    return folder

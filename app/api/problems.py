@@ -1,0 +1,53 @@
+"""Every error reply is a problem document."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from app.errors import SamplewiseError
+from app.problem import Problem
+from app.validation import first_cause
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_AFTER = {"Retry-After": "2"}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: RETRY_AFTER, 503: RETRY_AFTER}
+
+MEANINGS = {
+    401: "The API key is missing or not known.",
+    403: "The request comes from a foreign web page, or names a foreign host.",
+    404: "The job or data set is unknown, has expired, or belongs to another key.",
+    409: "The job or data set is not in a state that allows this.",
+    413: "The body is past a size limit.",
+    415: "The body or the file is in a format that is not read.",
+    422: "The input is wrong, or past a limit. `field`, or `row` and `column`, say where.",
+    429: "The key's quota is used up. Try again after `Retry-After` seconds.",
+    503: "The store is down, the disk is full or the queue is full. Try again after `Retry-After` seconds.",
+}
+
+
+def problem_response(error: SamplewiseError, status: int | None = None) -> Response:
+    problem = Problem.of(error, status)
+    return Response(problem.model_dump_json(), problem.status, HEADERS.get(problem.status), MEDIA_TYPE)
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """A route's error replies, for its documentation."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {status: {"description": MEANINGS[status], "content": content} for status in sorted({401, 403, *statuses})}
+
+
+async def on_invalid_parameter(_request: Request, error: RequestValidationError) -> Response:
+    # FastAPI begins each location with "query", "path" or "header".
+    return problem_response(first_cause([cause | {"loc": cause["loc"][1:]} for cause in error.errors()]))
+
+
+async def on_routing_error(_request: Request, error: HTTPException) -> Response:
+    status = HTTPStatus(error.status_code)
+    detail = f"{status.phrase}. The routes are listed at /docs."
+    response = problem_response(SamplewiseError(status.name.lower(), detail), status.value)
+    response.headers.update(error.headers or {})
+    return response

@@ -1,0 +1,51 @@
+"""Routes for operators."""
+
+import asyncio
+
+from fastapi import APIRouter
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel, Field
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+
+from app import __version__
+from app.api.problems import problems
+from app.api.service import service_of
+from app.errors import Unavailable
+
+
+class Health(BaseModel):
+    status: str
+    version: str
+
+
+class Readiness(Health):
+    workers: int = Field(description="Worker processes that are ready, on all machines.")
+
+
+async def get_health() -> Health:
+    """Answers as long as the process does. Needs no key."""
+    return Health(status="ok", version=__version__)
+
+
+async def get_readiness(request: Request) -> Readiness:
+    """200 when the store takes writes, the disk has room and this process's own workers are warm. Needs no key."""
+    backend = service_of(request).backend
+    await asyncio.to_thread(backend.require_writable)
+    if not request.app.state.are_workers_ready():
+        raise Unavailable("workers_starting", "The workers are starting. Jobs are accepted, and wait for them.")
+    return Readiness(status="ready", version=__version__, workers=await asyncio.to_thread(backend.count_workers))
+
+
+async def get_metrics(request: Request) -> Response:
+    """Requests, queue depth, job times and retries, for Prometheus."""
+    service = service_of(request)
+    return Response(
+        await asyncio.to_thread(service.metrics.exposition, service.backend), media_type=CONTENT_TYPE_LATEST
+    )
+
+
+def add_routes(router: APIRouter) -> None:
+    router.get("/healthz", responses=problems(), tags=["Operations"])(get_health)
+    router.get("/readyz", responses=problems(503), tags=["Operations"])(get_readiness)
+    router.get("/metrics", response_class=PlainTextResponse, responses=problems(), tags=["Operations"])(get_metrics)

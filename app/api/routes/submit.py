@@ -1,0 +1,86 @@
+"""Submitting jobs."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter
+from starlette.requests import Request
+from starlette.responses import Response
+
+from app.api.bodies import receive_inline, receive_json, received_upload
+from app.api.envelope import typed_reply
+from app.api.flat import Schema, flat_fields
+from app.api.intake import INLINE_FIELDS
+from app.api.problems import problems
+from app.api.routes import identifier
+from app.api.service import service_of
+from app.api.submission import Order
+from app.api.waiting import job_response
+from app.errors import InvalidInput
+from app.jobs.planning import job_kinds
+from app.kinds.base import JobKind
+from app.kinds.data_parameters import DataParameters
+from app.kinds.registry import TITLES
+
+MAX_KEY_LENGTH = 255
+
+
+def add_routes(router: APIRouter) -> None:
+    for name, kind in job_kinds().items():
+        _add_kind(router, name, kind)
+
+
+def takes_data(kind: JobKind[Any, Any]) -> bool:
+    return issubclass(kind.parameters, DataParameters)
+
+
+def form_fields(kind: JobKind[Any, Any]) -> dict[str, Schema]:
+    sources = {"dataset_id", *INLINE_FIELDS}
+    return {name: field for name, field in flat_fields(kind.parameters).items() if name not in sources}
+
+
+def _add_kind(router: APIRouter, name: str, kind: JobKind[Any, Any]) -> None:
+    fields = form_fields(kind)
+
+    async def by_json(request: Request) -> Response:
+        service = service_of(request)
+        limits, disk = service.settings.limits, service.backend.disk
+        disk.require_room()
+        with disk.scratch() as scratch:
+            order = _order(request, name, scratch)
+            body = await (
+                receive_inline(request, limits, scratch) if takes_data(kind) else receive_json(request, limits)
+            )
+            job = await asyncio.to_thread(service.submissions.submit_json, order, body)
+        return await job_response(request, job, 202)
+
+    async def by_upload(request: Request) -> Response:
+        async with received_upload(request, fields) as (upload, values):
+            order = _order(request, name, upload.path.parent)
+            job = await asyncio.to_thread(service_of(request).submissions.submit_upload, order, upload, values)
+        return await job_response(request, job, 202)
+
+    add = partial(
+        router.add_api_route,
+        methods=["POST"],
+        status_code=202,
+        description=kind.description,
+        response_model=typed_reply(name),
+        response_description="The job. With `Prefer: wait`, it may have ended.",
+        responses=problems(404, 413, 415, 422, 429, 503),
+        tags=["Jobs"],
+    )
+    add(f"/v1/jobs/{name}", by_json, operation_id=f"submit_{identifier(name)}", summary=TITLES[name])
+    if takes_data(kind):
+        summary = f"{TITLES[name]}, from a file"
+        add(f"/v1/jobs/{name}/upload", by_upload, operation_id=f"upload_{identifier(name)}", summary=summary)
+
+
+def _order(request: Request, name: str, scratch: Path) -> Order:
+    key = request.headers.get("idempotency-key") or None
+    if key and len(key) > MAX_KEY_LENGTH:
+        detail = f"An Idempotency-Key has at most {MAX_KEY_LENGTH} characters."
+        raise InvalidInput("invalid_field", detail, field="Idempotency-Key")
+    return Order(name, request.user, request.scope["request_id"], key, scratch)

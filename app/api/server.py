@@ -1,0 +1,55 @@
+"""Runs the application under uvicorn."""
+
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from types import FrameType
+
+import uvicorn
+
+from app.api.application import create_app
+from app.logs import log
+from app.settings import Settings
+
+SHUTDOWN_SECONDS = 10
+KEEP_ALIVE_SECONDS = 75
+SWITCH_SECONDS = 0.001
+
+
+class Server(uvicorn.Server):
+    def __init__(self, settings: Settings, are_workers_ready: Callable[[], bool]) -> None:
+        self._app = create_app(settings, are_workers_ready)
+        super().__init__(
+            uvicorn.Config(
+                self._app,
+                lifespan="on",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            )
+        )
+
+    def serve_on(self, listener: socket.socket) -> None:
+        # The event loop waits this long for the GIL after each system call, whenever a thread is computing.
+        sys.setswitchinterval(SWITCH_SECONDS)
+        self.run([listener])
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        for listener in sockets or ():
+            host, port = listener.getsockname()[:2]
+            log.info("listening", url=f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._app.state.service.is_closing = True  # Replies held by `Prefer: wait` go out as they stand.
+        await super().shutdown(sockets)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """uvicorn's own handler raises the signal again at the end, which would skip stopping the workers."""
+        self.force_exit = self.should_exit and sig == signal.SIGINT
+        self.should_exit = True

@@ -1,0 +1,110 @@
+"""What the routes work with, and the background work of an API process."""
+
+import asyncio
+import gc
+import threading
+import time
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager
+from itertools import count
+
+from starlette.requests import Request
+
+from app.api import intake
+from app.api.helpers import CALLERS, Helpers
+from app.api.metrics import Metrics
+from app.api.submission import Submissions
+from app.errors import Unavailable
+from app.jobs.backend import Backend
+from app.jobs.jobs import JobEvent
+from app.logs import log, trace
+from app.settings import Settings
+
+SWEEP_SECONDS = 1.0
+SWEEPS_PER_CLEAN_UP = 30
+
+
+class Service:
+    def __init__(self, settings: Settings, metrics: Metrics) -> None:
+        self.settings, self.metrics = settings, metrics
+        self.backend = Backend(settings)
+        self.helpers = Helpers(settings)
+        self.submissions = Submissions(self.backend, self.helpers)
+        # Apart from the threads that wait on the store, so that estimates go on while it is down.
+        self.estimators = ThreadPoolExecutor(2, "estimate")
+        self.is_closing = False
+        self._watchers: dict[str, set[asyncio.Event]] = {}
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        loop, stop = asyncio.get_running_loop(), threading.Event()
+        loop.set_default_executor(ThreadPoolExecutor(2 * CALLERS, "request"))
+        await asyncio.to_thread(self._warm_up)
+        for chore in (lambda: self._listen(loop, stop), lambda: self._sweep(stop)):
+            threading.Thread(target=chore, daemon=True).start()
+        self.helpers.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            self.helpers.stop()
+
+    @contextmanager
+    def watching(self, job_id: str) -> Iterator[asyncio.Event]:
+        """An event that is set when the job is announced."""
+        watchers, event = self._watchers.setdefault(job_id, set()), asyncio.Event()
+        watchers.add(event)
+        try:
+            yield event
+        finally:
+            watchers.remove(event)
+            if not watchers:
+                del self._watchers[job_id]
+
+    def _warm_up(self) -> None:
+        with _surviving("warm-up"):
+            intake.warm_up(self.settings)
+            self.backend.count_workers()
+            self.backend.wake_workers(1)
+        gc.freeze()  # Later collections skip all that was loaded, which would otherwise pause requests for 50 ms.
+
+    def _listen(self, loop: asyncio.AbstractEventLoop, stop: threading.Event) -> None:
+        while not stop.is_set():
+            heard = False
+            with _surviving("listening"):
+                if message := self.backend.store.listen(SWEEP_SECONDS):
+                    loop.call_soon_threadsafe(self._on_event, JobEvent.model_validate_json(message))
+                heard = True
+            if not heard:
+                time.sleep(SWEEP_SECONDS / 4)
+
+    def _on_event(self, event: JobEvent) -> None:
+        for watcher in self._watchers.get(event.id, ()):
+            watcher.set()
+        self.metrics.count_job(event)
+
+    def _sweep(self, stop: threading.Event) -> None:
+        for sweep in count():
+            if stop.wait(SWEEP_SECONDS):
+                return
+            with _surviving("sweep"):
+                self.backend.count_workers()
+                self.backend.expire()
+                if sweep % SWEEPS_PER_CLEAN_UP == 0:
+                    self.backend.remove_leftovers()
+
+
+def service_of(request: Request) -> Service:
+    return request.app.state.service
+
+
+@contextmanager
+def _surviving(chore: str) -> Iterator[None]:
+    """Chores come round again, and /readyz reports a store that is down."""
+    try:
+        yield
+    except Unavailable:
+        pass
+    except Exception as error:
+        log.error(f"{chore} failed", **trace(error))

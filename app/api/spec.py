@@ -1,0 +1,122 @@
+"""The parts of the OpenAPI document that FastAPI cannot see: the bodies and headers that routes read themselves."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic.json_schema import models_json_schema
+
+from app.api.flat import Schema, flat_fields, required_fields
+from app.api.intake import SAMPLE_FILE
+from app.api.routes import JSON, class_name, estimates, submit
+from app.api.waiting import MAX_WAIT_SECONDS
+from app.kinds.base import Estimate, Question
+from app.kinds.registry import TITLES, question
+from app.problem import Problem
+from app.tables.options import FileOptions
+
+DESCRIPTION = """\
+**Estimates** answer within the request. **Jobs** run on workers: submit one, then poll it or send `Prefer: wait=30`.
+
+Rates are fractions in [0, 1]. `size` counts all training rows, and `n_per_class` one class's. Unknown fields are
+refused. Errors are RFC 9457 problem documents with a stable `code`.
+"""
+
+COMPONENT = "#/components/schemas/{model}"
+PREFER = {
+    "name": "Prefer",
+    "in": "header",
+    "description": f"`wait=N` holds the reply until the job ends or N seconds pass, {MAX_WAIT_SECONDS} at most.",
+    "schema": {"type": "string"},
+    "example": "wait=30",
+}
+IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "Sending the same request again with the same key returns the first job.",
+    "schema": {"type": "string", "maxLength": submit.MAX_KEY_LENGTH},
+}
+LOCATION = {"Location": {"description": "Where to get it.", "schema": {"type": "string"}}}
+RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait before asking again.", "schema": {"type": "integer"}}}
+
+CURVE_FILE = "size,error\n50,0.31\n100,0.24\n200,0.19\n400,0.155\n800,0.13\n"
+
+
+def complete(app: FastAPI) -> None:
+    """The document is built when it is first asked for."""
+    routes_document = app.openapi
+    app.openapi = cache(lambda: _completed(routes_document()))  # type: ignore[method-assign]
+
+
+def _completed(document: Schema) -> Schema:
+    paths, components = document["paths"], document["components"]
+    models: list[Any] = [Problem, *(question(name).parameters for name in TITLES)]
+    _, shared = models_json_schema([(model, "validation") for model in models], ref_template=COMPONENT)
+    schemas = components["schemas"] | shared["$defs"]
+
+    for name in TITLES:
+        asked = question(name)
+        for path, method, operation in _operations(paths, name):
+            if method == "get":
+                operation["parameters"] = _query(asked)
+            elif "/upload" in path:
+                operation["requestBody"] = _form(schemas, f"{class_name(name)}Upload", *_upload(name, asked))
+            else:
+                schema = {"$ref": COMPONENT.format(model=asked.parameters.__name__)}
+                operation["requestBody"] = _body(JSON, schema, dict(asked.example))
+            if not isinstance(asked, Estimate):
+                operation["parameters"] = [PREFER, IDEMPOTENCY_KEY]
+                operation["responses"]["202"]["headers"] = LOCATION | RETRY_AFTER
+    paths["/v1/jobs/{job_id}"]["get"]["parameters"].append(PREFER)
+    paths["/v1/jobs/{job_id}"]["get"]["responses"]["200"]["headers"] = RETRY_AFTER
+    paths["/v1/datasets"]["post"]["requestBody"] = _form(schemas, "DatasetUpload", {}, SAMPLE_FILE)
+    paths["/v1/datasets"]["post"]["responses"]["201"]["headers"] = LOCATION
+
+    components["schemas"] = dict(sorted(schemas.items()))
+    key = {"type": "http", "scheme": "bearer", "description": "Needed when the service has API keys."}
+    components["securitySchemes"] = {"ApiKey": key}
+    document["security"] = [{"ApiKey": []}, {}]
+    return document
+
+
+def _operations(paths: Schema, name: str) -> Iterator[tuple[str, str, Schema]]:
+    for path, methods in paths.items():
+        if path.split("/")[3:4] == [name]:
+            for method, operation in methods.items():
+                yield path, method, operation
+
+
+def _query(asked: Question[Any, Any]) -> list[Schema]:
+    required = required_fields(asked.parameters)
+    return [
+        {"name": name, "in": "query", "required": name in required, "schema": schema}
+        | {key: schema[key] for key in ("description",) if key in schema}
+        | ({"example": asked.example[name]} if name in asked.example else {})
+        for name, schema in flat_fields(asked.parameters).items()
+    ]
+
+
+def _upload(name: str, asked: Any) -> tuple[dict[str, Schema], str]:
+    return (
+        (estimates.form_fields(name), CURVE_FILE)
+        if isinstance(asked, Estimate)
+        else (submit.form_fields(asked), SAMPLE_FILE)
+    )
+
+
+def _form(schemas: Schema, title: str, fields: dict[str, Schema], example: str) -> Schema:
+    file = {"type": "string", "format": "binary", "description": "A CSV, TSV, xlsx, Parquet, ARFF or npz file."}
+    properties = {"file": file} | fields | flat_fields(FileOptions)
+    schemas[title] = {
+        "title": title,
+        "type": "object",
+        "properties": properties,
+        "required": ["file"],
+        "additionalProperties": False,
+    }
+    return _body("multipart/form-data", {"$ref": COMPONENT.format(model=title)}, {"file": example})
+
+
+def _body(media_type: str, schema: Schema, example: Schema) -> Schema:
+    return {"required": True, "content": {media_type: {"schema": schema, "example": example}}}

@@ -1,0 +1,100 @@
+"""Stored data sets: who owns each, and how long it lives."""
+
+import time
+from pathlib import Path
+from typing import ClassVar
+
+from app.errors import Conflict, NotFound, QuotaExceeded
+from app.jobs.disk import Disk, remove, size_of, untouched
+from app.jobs.job import readers_of
+from app.jobs.store.base import Indexes, Record, Store
+from app.settings import Settings
+
+EXPIRING = "expiring-datasets"
+
+
+def sizes_of(owner: str) -> str:
+    return f"bytes-of:{owner}"
+
+
+class StoredDataset(Record):
+    prefix: ClassVar[str] = "dataset"
+
+    owner: str
+    bytes: int
+    created_at: float
+    expires_at: float
+
+    def indexes(self) -> Indexes:
+        return {EXPIRING: self.expires_at, sizes_of(self.owner): self.bytes}
+
+
+def no_such_dataset() -> NotFound:
+    return NotFound("dataset_not_found", "No data set has this id. It may have expired.", field="dataset_id")
+
+
+class Datasets:
+    def __init__(self, settings: Settings, store: Store, disk: Disk) -> None:
+        self._settings, self._store, self._disk = settings, store, disk
+
+    def folder(self, id: str) -> Path:
+        return self._disk.datasets / id
+
+    def add(self, id: str, owner: str, folder: Path, *, durable: bool) -> StoredDataset:
+        """Take over a finished folder."""
+        now, size, quota = time.time(), size_of(folder), self._settings.key_bytes
+        if self._settings.api_keys and self._store.total(sizes_of(owner)) + size > quota:
+            raise QuotaExceeded(
+                "storage_quota", f"This key's data sets would pass its quota `key_bytes` of {quota:,}. Delete some."
+            )
+        expires_at = now + self._settings.retention_seconds
+        record = StoredDataset(id=id, owner=owner, bytes=size, created_at=now, expires_at=expires_at)
+        try:
+            self._disk.keep_dataset(folder, id)
+            self._store.insert(record, durable=durable)
+        except Exception:
+            remove(self.folder(id))
+            raise
+        return record
+
+    def get(self, id: str, owner: str) -> StoredDataset:
+        record = self._store.get(StoredDataset, id)
+        if not record or record.owner != owner or (record.expires_at <= time.time() and not self._is_read(id)):
+            raise no_such_dataset()
+        return record
+
+    def exists(self, id: str) -> bool:
+        return self._store.get(StoredDataset, id) is not None
+
+    def delete(self, id: str, owner: str) -> None:
+        self.get(id, owner)
+        if not self.remove_if_unused(id):
+            raise Conflict("dataset_in_use", "An unfinished job reads this data set. Cancel it, or wait for it.")
+        self._store.scrub()
+
+    def remove_if_unused(self, id: str) -> bool:
+        """A submission stores its job and then looks for the data set. This does the reverse, so one sees the other."""
+        if self._is_read(id):
+            return False
+        if record := self._store.remove(StoredDataset, id):
+            if self._is_read(id):
+                self._store.insert(record)
+                return False
+            remove(self.folder(id))
+        return True
+
+    def expire(self) -> int:
+        removed, after = 0, 0.0
+        while due := self._store.scan(StoredDataset, EXPIRING, after=after, until=time.time()):
+            removed += sum(self.remove_if_unused(record.id) for record in due)
+            after = due[-1].expires_at
+        return removed
+
+    def remove_orphans(self) -> None:
+        """Folders that a crash left without a record. They get their full time, in case the store is the wrong one."""
+        for folder in untouched(self._disk.datasets, self._settings.retention_seconds):
+            if not self.exists(folder.name) and not self._is_read(folder.name):
+                remove(folder)
+
+    def _is_read(self, id: str) -> bool:
+        return self._store.count(readers_of(id)) > 0

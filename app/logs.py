@@ -1,0 +1,56 @@
+"""One JSON object a line on standard error, or a readable line on a terminal."""
+
+import logging
+import os
+import sys
+import traceback
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from pydantic_core import to_json
+from structlog.typing import EventDict, FilteringBoundLogger
+
+log: FilteringBoundLogger = structlog.get_logger()
+
+
+class _Lines:
+    """Each line is one write, so that processes do not interleave, and a full disk loses the line and no more."""
+
+    def info(self, line: str) -> None:
+        with suppress(OSError):
+            os.write(2, f"{line}\n".encode())
+
+    debug = warning = error = critical = info
+
+
+class _Libraries(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info[1] if record.exc_info else None
+        level = logging.ERROR if record.levelno >= logging.ERROR else logging.WARNING
+        log.log(level, record.getMessage().partition("\n")[0], library=record.name, **(trace(error) if error else {}))
+
+
+def configure_logs(level: str) -> None:
+    render = structlog.dev.ConsoleRenderer(sort_keys=False) if sys.stderr.isatty() else _json
+    structlog.configure(
+        processors=[structlog.processors.add_log_level, structlog.processors.TimeStamper(fmt="iso"), render],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=lambda *_: _Lines(),
+        cache_logger_on_first_use=True,
+    )
+    logging.basicConfig(level=logging.WARNING, handlers=[_Libraries()], force=True)
+    logging.captureWarnings(True)
+
+
+def trace(error: BaseException) -> dict[str, Any]:
+    """An error's type and place. Its message is left out, because messages quote data."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return {
+        "error": type(error).__name__,
+        "frames": [f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}:{line}" for frame, line in frames],
+    }
+
+
+def _json(_logger: object, _method: str, event: EventDict) -> str:
+    return to_json(event).decode()

@@ -1,0 +1,35 @@
+"""How a process that computes is set up."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+NICENESS = 5
+
+
+def prepare_numerics(data_dir: Path | None = None) -> None:
+    """Call before NumPy loads. Work is spread over processes, where BLAS's own threads only get in each other's way."""
+    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+    # numba keeps compiled kernels beside their source or else in the home folder, and fails if it can do neither.
+    if data_dir and not os.access(Path(__file__).parent, os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(data_dir / "cache"))
+
+
+def yield_to_api(memory_bytes: int) -> None:
+    """Give way to the API for the processor, raise MemoryError past a cap, and be the first that Linux kills."""
+    import resource
+
+    os.nice(NICENESS)
+    if sys.platform == "linux":
+        allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+        if allowed == resource.RLIM_INFINITY or memory_bytes < allowed:
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, ceiling))
+        with suppress(OSError):  # Some sandboxes mount /proc read-only.
+            Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def module_command(module: str) -> list[str]:
+    """-P keeps the current folder off the import path, where someone's own app.py would shadow this package."""
+    return [sys.executable, "-P", "-m", module]

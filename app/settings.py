@@ -1,0 +1,121 @@
+"""Every setting. Each comes from the environment as SAMPLEWISE_<NAME>, and is checked at start."""
+
+import os
+import re
+from hashlib import sha256
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    RedisDsn,
+    SecretStr,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from app.errors import InvalidInput
+from app.limits import MEBIBYTE, Limits
+
+PREFIX = "SAMPLEWISE_"
+CLIENT_VARIABLES = ("SAMPLEWISE_URL", "SAMPLEWISE_API_KEY")
+KEY_ENTRY = re.compile(r"(?:(?P<name>[\w.-]{1,40}):)?(?P<key>[\w.~+/=-]{16,})", re.ASCII)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True, frozen=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    data_dir: Path = Path("samplewise-data")
+    workers: int | None = Field(default=None, ge=0, le=1024)
+    redis_url: SecretStr | None = None
+
+    api_keys: SecretStr | None = None
+    no_auth: bool = False
+
+    retention_seconds: PositiveFloat = Field(default=7 * 24 * 3600, le=1e10)
+    queue_jobs: PositiveInt = 2_000
+    key_jobs: PositiveInt = 500
+    key_bytes: PositiveInt = 20 * 1024 * MEBIBYTE
+    free_disk_bytes: NonNegativeInt = 64 * MEBIBYTE
+
+    lease_seconds: float = Field(default=10, ge=2, le=3600)
+    attempt_seconds: PositiveFloat = 30
+    read_seconds: PositiveInt = 300
+    memory_bytes: PositiveInt = 8 * 1024 * MEBIBYTE
+    limits: Limits = Limits()
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @field_validator("redis_url")
+    @classmethod
+    def _redis_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url:
+            TypeAdapter(RedisDsn).validate_python(url.get_secret_value())
+        return url
+
+    @field_validator("api_keys")
+    @classmethod
+    def _strong_keys(cls, keys: SecretStr | None) -> SecretStr | None:
+        if keys:
+            _owners(keys)
+        return keys
+
+    @property
+    def owners(self) -> dict[bytes, str]:
+        """Each key's owner, by the key's digest."""
+        return _owners(self.api_keys) if self.api_keys else {}
+
+
+def key_digest(key: bytes) -> bytes:
+    return sha256(key).digest()
+
+
+def _owners(keys: SecretStr) -> dict[bytes, str]:
+    owners = {}
+    for text in keys.get_secret_value().split(","):
+        if not (entry := KEY_ENTRY.fullmatch(text.strip())):
+            raise ValueError("Give KEY or NAME:KEY, with commas between. A key has 16 or more letters and digits")
+        digest = key_digest(entry["key"].encode())
+        if digest in owners:
+            raise ValueError("A key is listed twice")
+        owners[digest] = f"key-{entry['name'] or digest.hex()[:16]}"
+    return owners
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """The environment's settings, under the overrides that are not None. An error never quotes a value."""
+    try:
+        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+    except SettingsError as error:
+        raise InvalidInput("invalid_setting", f"A {PREFIX} variable cannot be read: {error}.") from None
+    except ValidationError as error:
+        causes = (
+            f"{PREFIX}{'__'.join(map(str, cause['loc'])).upper()}: {cause['msg'].removeprefix('Value error, ')}."
+            for cause in error.errors()
+        )
+        raise InvalidInput("invalid_setting", " ".join(causes)) from None
+
+
+def unknown_variables() -> list[str]:
+    known = {PREFIX + name.upper() for name in Settings.model_fields}.union(CLIENT_VARIABLES)
+    return sorted(name for name in os.environ if name.startswith(PREFIX) and name.partition("__")[0] not in known)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

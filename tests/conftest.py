@@ -1,0 +1,42 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support.service import API_KEYS, Redis, Service
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """`samplewise serve` as it comes, with two workers."""
+    with Service(tmp_path_factory.mktemp("service")).start() as running:
+        yield running.ready()
+
+
+@pytest.fixture(scope="session")
+def keyed_service(tmp_path_factory):
+    """With two API keys. Its client holds ann's key."""
+    folder = tmp_path_factory.mktemp("keyed")
+    with Service(folder, workers=1, api_keys=API_KEYS).start() as running:
+        yield running.ready()
+
+
+@pytest.fixture(scope="session")
+def redis_installed():
+    if not shutil.which("redis-server"):
+        pytest.skip("redis-server is not installed")
+
+
+@pytest.fixture
+def redis_server(redis_installed, tmp_path):
+    with Redis(tmp_path).start() as running:
+        yield running.ready()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, a test that cannot run has failed."""
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI", "").lower() in ("true", "1"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI. {report.longrepr[-1]}"
+    return report

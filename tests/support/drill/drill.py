@@ -1,0 +1,60 @@
+"""A job that waits, hangs, crashes or fails on request, and whose right answer a test can work out."""
+
+import ctypes
+import os
+import signal
+import time
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from app.kinds.base import JobKind, Parameters, Plan, Result
+
+
+class DrillParameters(Parameters):
+    seed: int = 0
+    shards: int = 1
+    seconds: float = 0
+    estimate: float = 0.001
+    fault: Literal["crash", "hang", "raise", "memory"] | None = None
+    gate: str | None = None
+    """A folder. Each attempt leaves a file there named after its shard and process, and waits for a file `open`."""
+
+
+class DrillResult(Result):
+    draws: list[int]
+
+
+def wait_at(gate, shard, progress):
+    Path(gate, f"{shard}.{os.getpid()}.{time.time_ns()}.attempt").touch()
+    while not Path(gate, "open").exists():
+        progress(0.5)
+        time.sleep(0.01)
+
+
+def run_shard(parameters, _context, shard, progress):
+    if parameters.gate:
+        wait_at(parameters.gate, shard, progress)
+    time.sleep(parameters.seconds)
+    match parameters.fault:
+        case "crash":
+            os.kill(os.getpid(), signal.SIGKILL)
+        case "hang":
+            ctypes.PyDLL(None).sleep(3600)  # Holds the GIL, as a compiled kernel does.
+        case "raise":
+            raise ValueError("private cell value")
+        case "memory":
+            np.empty(2**32, np.uint8)
+    return {"draw": np.random.default_rng([parameters.seed, shard]).integers(10**9, size=1)}
+
+
+QUESTION = JobKind(
+    description=__doc__,
+    parameters=DrillParameters,
+    result=DrillResult,
+    example={},
+    plan=lambda parameters, _: Plan(parameters, parameters.shards, parameters.estimate * parameters.shards),
+    run_shard=run_shard,
+    merge=lambda _, __, partials: DrillResult(summary="Done.", draws=[partial["draw"][0] for partial in partials]),
+)

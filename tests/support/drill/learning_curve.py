@@ -1,0 +1,37 @@
+"""Stands in for the learning curve: it counts the rows of its data set, and only after its gate has opened."""
+
+import numpy as np
+from app.kinds.drill import wait_at
+
+from app.kinds.base import JobKind, Plan, Result
+from app.kinds.data_parameters import DataParameters
+
+
+class DataDrillParameters(DataParameters):
+    gate: str | None = None
+
+
+class DataDrillResult(Result):
+    rows: int
+
+
+def plan(parameters, context):
+    context.dataset.sample(parameters, context.limits)
+    return Plan(parameters, 1, 0.001)
+
+
+def run_shard(parameters, context, shard, progress):
+    if parameters.gate:
+        wait_at(parameters.gate, shard, progress)
+    return {"rows": np.array(len(context.dataset.sample(parameters, context.limits).labels))}
+
+
+QUESTION = JobKind(
+    description=__doc__,
+    parameters=DataDrillParameters,
+    result=DataDrillResult,
+    example={"X": [[row**2 % 31, row % 5] for row in range(20)], "y": [row % 2 for row in range(20)]},
+    plan=plan,
+    run_shard=run_shard,
+    merge=lambda _, __, partials: DataDrillResult(summary="Done.", rows=partials[0]["rows"]),
+)
