@@ -23,7 +23,7 @@ class Curve:
     error: np.ndarray
     nearest_error: np.ndarray
     recall: np.ndarray  # [class, size]
-    loss_per_recall: np.ndarray  # [class, size]: how much the loss falls as a class's recall rises
+    recall_gain: np.ndarray  # [class]: the rise at the largest size if that class alone had twice its rows
 
 
 def combine(design: Design, metric: Metric, tallies: Sequence[Mapping[str, np.ndarray]]) -> Curve:
@@ -58,8 +58,19 @@ def combine(design: Design, metric: Metric, tallies: Sequence[Mapping[str, np.nd
         error=np.clip(1 - shares @ recall, 0, 1),
         nearest_error=np.clip(1 - np.sum([tally["nearest_right"] for tally in tallies], axis=0), 0, 1),
         recall=recall,
-        loss_per_recall=-slopes.by_right * shares[:, None],
+        recall_gain=_recall_gain(design, best_right, recall, k),
     )
+
+
+def _recall_gain(design: Design, right: np.ndarray, recall: np.ndarray, k: np.ndarray) -> np.ndarray:
+    """Doubling a class doubles its odds at each of the k votes, which multiplies the odds of winning by about 2^√k.
+
+    Near the full size every row is plainly right or wrong, so the share of misses that this turns is read at a quarter.
+    """
+    column = np.abs(design.sizes - design.sizes[-1] / 4).argmin()
+    chance, factor = np.clip(right[:, [column]], 0, 1), 2 ** np.sqrt(k[column])
+    turned = class_means(design, factor * chance / (1 + (factor - 1) * chance) - chance)[:, 0]
+    return np.minimum(turned / np.maximum(1 - recall[:, column], 1e-6), 1) * (1 - recall[:, -1])
 
 
 def _cross_fit_k(design: Design, losses: np.ndarray, influences: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-MetricName = Literal["error", "balanced_error", "macro_f1", "recall", "precision"]
+MetricName = Literal["error", "balanced_error", "macro_f1", "recall", "precision", "fallout"]
 
 
 class Slopes(NamedTuple):
@@ -19,7 +19,10 @@ class Slopes(NamedTuple):
 
 @dataclass(frozen=True)
 class Metric:
-    """`classes` are those that recall is taken over, or the one for precision. `prevalence` replaces their shares."""
+    """`classes` are those that recall is taken over, or the one for precision and fallout.
+
+    Fallout is the share of all other classes' rows that are taken for that class. `prevalence` replaces the shares.
+    """
 
     name: MetricName = "error"
     classes: tuple[int, ...] = ()
@@ -29,22 +32,28 @@ class Metric:
         return class_counts / class_counts.sum() if self.prevalence is None else self.prevalence
 
     def chosen(self, classes: int) -> np.ndarray:
-        """Whether the metric is about each class."""
-        return np.isin(np.arange(classes), self.classes) if self.classes else np.ones(classes, bool)
+        """Whether the metric rests on each class's rows."""
+        if not self.classes:
+            return np.ones(classes, bool)
+        return np.isin(np.arange(classes), self.classes, invert=self.name == "fallout")
 
     def watched(self, classes: int) -> np.ndarray:
         """Whether wrong votes for each class count against the metric."""
+        if self.name == "fallout":
+            return ~self.chosen(classes)
         return self.chosen(classes) & (self.name in ("precision", "macro_f1"))
 
     def slopes(self, right: np.ndarray, claimed: np.ndarray, shares: np.ndarray) -> Slopes:
-        """Every metric is 1 − Σ weight · right / (a · share + b · (right + claimed)), with its own a, b and weights."""
+        """`right` and `claimed` are the diagonal of the confusion matrix and the rest of each column."""
         share, chosen = shares[:, None], self.chosen(len(shares))[:, None]
+        nothing, per_case = np.zeros_like(right), 1 / share[chosen].sum()
+        if self.name == "fallout":
+            loss = (~chosen * claimed).sum(axis=0) * per_case
+            return Slopes(loss, nothing, nothing + ~chosen * per_case, -loss * chosen * per_case)
         if self.name in ("error", "recall"):
-            total = share[chosen].sum()
-            score = (chosen * right).sum(axis=0) / total
-            return Slopes(
-                1 - score, -np.ones_like(right) * chosen / total, np.zeros_like(right), chosen * score / total
-            )
+            score = (chosen * right).sum(axis=0) * per_case
+            return Slopes(1 - score, nothing - chosen * per_case, nothing, score * chosen * per_case)
+        # The others average right votes over a mix of each class's share and its predicted share.
         predicted_part = {"balanced_error": 0.0, "macro_f1": 0.5, "precision": 1.0}[self.name]
         base = np.maximum((1 - predicted_part) * share + predicted_part * (right + claimed), 1e-12)
         score, weight = right / base, chosen / chosen.sum() / base

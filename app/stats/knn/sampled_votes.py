@@ -13,7 +13,6 @@ from app.stats.knn.votes import Ballot, Votes, blank_votes
 
 # Draws per size over all rows, which holds their noise near 0.001.
 DRAW_BUDGET = 120_000
-MAX_DRAWS = 2048
 ROWS_PER_DRAW = 32
 # A vote outweighs any bonus for being nearest, and k of them still fit a float32 exactly.
 VOTE = 2048
@@ -22,7 +21,7 @@ VOTE = 2048
 class SampledVoter:
     def __init__(self, design: Design, k: int, ballot: Ballot, seed: int) -> None:
         self._k, self._ballot, self._seed, self._design = k, ballot, seed, design
-        self._draws = LANES * max(1, min(DRAW_BUDGET // len(design.tested), MAX_DRAWS) // LANES)
+        self._draws = LANES * max(1, DRAW_BUDGET // len(design.tested) // LANES)
         self._cumulative = [
             rank_weights(level.pool, level.sizes, k, design.unit_depth).cumsum(axis=1) for level in design.levels
         ]

@@ -1,0 +1,67 @@
+"""The learning-curve job: shards divide the tested rows. numba is imported only where shards run."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from app.kinds.base import Context, Partial, Plan, Progress
+from app.kinds.learning_curve.answer import answer
+from app.kinds.learning_curve.parameters import LearningCurveParameters
+from app.kinds.learning_curve.result import LearningCurveResult
+from app.kinds.learning_curve.study import Study, study_of
+from app.stats.knn.curve import combine
+from app.stats.knn.points import to_points
+
+SECONDS_WORTH_SPLITTING = 0.008
+SHARD_SECONDS = 0.5
+MAX_SHARDS = 128
+
+
+def plan(parameters: LearningCurveParameters, context: Context) -> Plan[LearningCurveParameters]:
+    study = study_of(parameters, context)
+    scale = parameters.scale or ("none" if parameters.distance == "cosine" else "standard")
+    return Plan(parameters.model_copy(update={"scale": scale}), *_work(study))
+
+
+def _work(study: Study) -> tuple[int, float]:
+    """Shards, and seconds on one core, from rough costs per pair of rows, per rank and per cell."""
+    design, (rows, features) = study.design, study.sample.features.shape
+    ranks = len(design.tested) * len(design.levels) * design.depth
+    seconds = len(design.tested) * rows * (0.1 + 0.02 * features) * 1e-9 + ranks * (10 + design.depth / 30) * 1e-9
+    if seconds < SECONDS_WORTH_SPLITTING:
+        return 1, seconds
+    # Every shard lays out all the points again, which must stay a small part of its time.
+    shard_seconds = max(SHARD_SECONDS, 20 * rows * (features + 10) * 3e-9)
+    return min(2 * ceil(seconds / shard_seconds / 2), MAX_SHARDS, ceil(len(design.tested) / 64)), seconds
+
+
+def run_shard(parameters: LearningCurveParameters, context: Context, shard: int, progress: Progress) -> Partial:
+    from app.stats.knn.tally import tally
+
+    study = study_of(parameters, context)
+    sample = study.sample
+    return tally(
+        to_points(sample.features, sample.centre, sample.spread, parameters.scale or "standard", parameters.distance),
+        study.design,
+        study.metric,
+        manhattan=parameters.distance == "manhattan",
+        seed=parameters.seed,
+        shard=shard,
+        shards=_work(study)[0],
+        progress=progress,
+    )
+
+
+def merge(parameters: LearningCurveParameters, context: Context, tallies: Sequence[Partial]) -> LearningCurveResult:
+    study = study_of(parameters, context)
+    return answer(parameters, study, combine(study.design, study.metric, tallies))
+
+
+def warm_up() -> None:
+    """Loads every kernel, and the forecaster."""
+    from app.stats.knn.measure import measure_curve
+
+    points, labels = np.random.default_rng(0).normal(size=(40, 100)), np.arange(40) % 2
+    measure_curve(points, labels, [10, 39])
+    measure_curve(points[:, :2], labels, [10, 39], ks=(5,))
