@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.support.deployment import Deployment, Gate
 from tests.support.service import API_KEYS, Redis, Service
 
 
@@ -40,3 +41,30 @@ def pytest_runtest_makereport():
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI", "").lower() in ("true", "1"):
         report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI. {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session", params=["embedded", "redis"])
+def on_redis(request):
+    if request.param == "redis":
+        request.getfixturevalue("redis_installed")
+    return request.param == "redis"
+
+
+@pytest.fixture(scope="session")
+def drill_deployment(on_redis, tmp_path_factory):
+    settings = {"lease_seconds": 2, "attempt_seconds": 1, "memory_bytes": 2**31}
+    with Deployment(tmp_path_factory.mktemp("drill"), on_redis, **settings) as running:
+        yield running
+
+
+@pytest.fixture
+def deployment(drill_deployment):
+    """Real processes that run drills. A test may kill any of them: the next test gets them back."""
+    return drill_deployment.start()
+
+
+@pytest.fixture
+def gate(tmp_path):
+    held = Gate(tmp_path / "gate")
+    yield held
+    held.open()

@@ -16,7 +16,7 @@ class DrillParameters(Parameters):
     seed: int = 0
     shards: int = 1
     seconds: float = 0
-    estimate: float = 0.001
+    estimate: float = 5
     fault: Literal["crash", "hang", "raise", "memory"] | None = None
     gate: str | None = None
     """A folder. Each attempt leaves a file there named after its shard and process, and waits for a file `open`."""

@@ -17,7 +17,7 @@ class DataDrillResult(Result):
 
 def plan(parameters, context):
     context.dataset.sample(parameters, context.limits)
-    return Plan(parameters, 1, 0.001)
+    return Plan(parameters, 1, 5)
 
 
 def run_shard(parameters, context, shard, progress):
