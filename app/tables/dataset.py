@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from app import __version__
-from app.errors import InvalidInput, SamplewiseError
+from app.errors import InvalidInput, LimitExceeded
 from app.limits import Limits
 from app.tables.cells import tidy
 from app.tables.formats import read_table
@@ -17,7 +17,7 @@ from app.tables.formats.arrays import read_inline
 from app.tables.options import ColumnOptions, FileOptions
 from app.tables.reading import ColumnReading, DatasetReading, FileReading
 from app.tables.sample import Sample, map_sample, write_sample
-from app.tables.sampling.build import build_sample
+from app.tables.sampling.build import build_sample, select
 from app.tables.sampling.label import choose_label, label_candidates
 from app.tables.sampling.roles import group_candidates
 from app.tables.table import Table, Words
@@ -62,7 +62,7 @@ class Dataset:
         try:
             return map_sample(path)
         except (FileNotFoundError, ValueError):
-            write_sample(build_sample(self._table(), options, limits), path)
+            write_sample(build_sample(select(self._table(), options, limits), options, limits), path)
             return map_sample(path)
 
     def _sample_path(self, options: ColumnOptions) -> Path:
@@ -86,13 +86,16 @@ class Dataset:
 
         # A job can still succeed with other options, so a problem with the defaults is reported and not raised.
         label = group = problem = None
+        defaults = ColumnOptions()
         try:
             label = table.names[choose_label(table)]
-            sample = build_sample(table, ColumnOptions(), limits)
-            write_sample(sample, self._sample_path(ColumnOptions()))
-            group = sample.reading.group
-        except SamplewiseError as error:
+            selection = select(table, defaults, limits)
+            group = None if selection.roles.group is None else table.names[selection.roles.group]
+            write_sample(build_sample(selection, defaults, limits), self._sample_path(defaults))
+        except InvalidInput as error:
             problem = error.detail
+        except LimitExceeded:
+            pass  # A job is held to the limits in force when it is submitted.
         missing = table.profile.missing.tolist()
         groups = [group, *(table.names[column] for column in group_candidates(table))]
         reading = DatasetReading(

@@ -1,7 +1,9 @@
 """What a column's name says about its role."""
 
 import re
+import string
 from enum import IntEnum
+from functools import lru_cache
 
 from app.tables.cells import fold
 
@@ -12,12 +14,13 @@ def _words(text: str) -> frozenset[str]:
 
 LABELS = _words("label labels class classes target targets klasse classe clase etiqueta étiquette 标签 ラベル класс")
 OUTCOMES = _words(
-    "y outcome diagnosis diagnose diagnóstico diagnostic species verdict truth groundtruth classification befund"
+    "outcome diagnosis diagnose diagnóstico diagnostic species verdict truth groundtruth classification befund"
 )
 KINDS = _words(
     "category kategorie type typ status result ergebnis response grade group gruppe defect fault decision condition "
-    "disease variety digit letter quality"
+    "disease variety digit letter quality y"
 )
+LABEL_WORDS = LABELS | OUTCOMES | KINDS
 ENTITIES = _words(
     "patient subject participant person donor animal mouse individual user customer client speaker writer author "
     "case specimen sample lot batch wafer plate slide session visit encounter run trial site cluster group family "
@@ -41,26 +44,30 @@ class LabelHint(IntEnum):
     CERTAIN = 3
 
 
-def tokens(name: str) -> list[str]:
-    """'patientID_2' as ['patient', 'id']."""
-    return re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+def tokens(name: str) -> tuple[str, ...]:
+    """'patientID_2' as ('patient', 'id')."""
+    return _tokens(name.rstrip(string.digits))
+
+
+@lru_cache(maxsize=64)  # the names of a wide table differ in their numbers only
+def _tokens(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
 
 
 def label_hint(name: str) -> LabelHint:
     words = tokens(name)
-    if not words or PREDICTIONS.intersection(words):
+    if LABEL_WORDS.isdisjoint(words) or PREDICTIONS.intersection(words):
         return LabelHint.NONE
     if fold(name) in LABELS:
         return LabelHint.CERTAIN
-    if LABELS.intersection(words) or fold(name) in OUTCOMES or (OUTCOMES - {"y"}).intersection(words):
-        return LabelHint.LIKELY
-    return LabelHint.POSSIBLE if KINDS.intersection(words) or "y" in words else LabelHint.NONE
+    is_likely = fold(name) == "y" or (LABELS | OUTCOMES).intersection(words)
+    return LabelHint.LIKELY if is_likely else LabelHint.POSSIBLE
 
 
 def names_entity(name: str) -> bool:
     """Whether the name is that of a thing that rows can share: 'patient' or 'lot no', but not 'lot size'."""
     words = tokens(name)
-    if not words or (len(words) == 1 and re.search(r"\d", name)):  # "sample 12" is one of a series of features
+    if not words or (len(words) == 1 and name[-1].isdigit()):  # "sample 12" is one of a series of features
         return False
     return bool(
         IDS.intersection((words[0], words[-1]))

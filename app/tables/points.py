@@ -72,7 +72,7 @@ def _field(name: str) -> str | None:
     words = set(tokens(name))
     is_training = bool(words & TRAINING_WORDS and not words & TEST_WORDS)
     if words & SPREAD_WORDS:
-        return None if is_training or tokens(name) in (["std", "err"], ["std", "error"]) else "sd"
+        return None if is_training or tokens(name) in (("std", "err"), ("std", "error")) else "sd"
     if words & STANDARD_ERROR_WORDS:
         return None
     if words & (ERROR_WORDS | ACCURACY_WORDS):

@@ -50,7 +50,7 @@ class DatasetReading(FileReading):
     group: str | None = Field(description="The column that a job takes as the group.")
     label_candidates: list[str] = Field(description="Columns that could be the label, the likeliest first.")
     group_candidates: list[str] = Field(description="Columns that could be the group.")
-    problem: str | None = Field(description="Why a job without options would be refused.")
+    problem: str | None = Field(description="What is wrong with the data for a job without options.")
 
 
 class LeftOutColumn(Reading):

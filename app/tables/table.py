@@ -11,7 +11,7 @@ from app.errors import InvalidInput
 from app.tables.cells import fold, number_text
 from app.tables.reading import ColumnType, FileReading, listed, quoted
 
-CELLS_PER_STEP = 2**17
+CELLS_PER_STEP = 2**16
 
 
 def steps(length: int, breadth: int, least: int = 1) -> Iterator[slice]:
@@ -20,13 +20,14 @@ def steps(length: int, breadth: int, least: int = 1) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, length, step))
 
 
-def able_to_hold(values: np.ndarray, addition: np.ndarray) -> np.ndarray:
-    """`values`, widened to float64 if float32 would round any of `addition`."""
-    if values.dtype == np.float64:
-        return values
+def narrowest(values: np.ndarray) -> np.ndarray:
+    """The values as float32 if that rounds none of them, and else as they are."""
     with np.errstate(over="ignore"):
-        single = addition.astype(np.float32)
-    return values.astype(np.float64) if (single < addition).any() or (single > addition).any() else values
+        for part in (values[:2], values):
+            single = part.astype(np.float32)
+            if ((single != part) & (single == single)).any():
+                return values
+    return single
 
 
 @dataclass(frozen=True)
@@ -74,31 +75,37 @@ class Table:
     @cached_property
     def profile(self) -> Profile:
         rows, width = self.values.shape
-        missing, fractional = np.zeros(width, np.int64), np.zeros(width, bool)
-        low, high = np.full(width, np.nan), np.full(width, np.nan)
+        first = self.values[next(steps(rows, width))]
+        # Folding blocks into one another is far quicker than reducing each along its short rows.
+        missing, lows, highs = np.zeros(width, np.int64), first.copy(), first.copy()
         for step in steps(rows, width):
             block = self.values[step]
             if (gaps := np.isnan(block)).any():
                 missing += gaps.sum(axis=0)
-            fractional |= (np.floor(block) < block).any(axis=0)
-            low, high = np.fmin(low, np.fmin.reduce(block)), np.fmax(high, np.fmax.reduce(block))
+            np.fmin(lows[: len(block)], block, out=lows[: len(block)])
+            np.fmax(highs[: len(block)], block, out=highs[: len(block)])
         distinct = np.zeros(width, np.int64)
-        for columns, ordered in self.sorted_columns(np.flatnonzero(~fractional & (missing < rows))):
-            distinct[columns] = 1 + np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
+        may_be_whole = ~(np.floor(first) < first).any(axis=0) & (missing < rows)
+        for columns, ordered in self.sorted_columns(np.flatnonzero(may_be_whole)):
+            changes = np.packbits(ordered[:, 1:] > ordered[:, :-1], axis=1)
+            is_whole = ~(np.floor(ordered) < ordered).any(axis=1)
+            distinct[columns] = is_whole * (1 + np.bitwise_count(changes).sum(axis=1, dtype=np.int64))
+        low, high = np.fmin.reduce(lows).astype(np.float64), np.fmax.reduce(highs).astype(np.float64)
         return Profile(missing, low, high, distinct)
 
     def sorted_columns(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """A few columns at a time, each as a sorted row with its missing cells last."""
-        for step in steps(len(columns), len(self) // 8):
-            ordered = np.ascontiguousarray(self.values.take(columns[step], axis=1).T)
+        for step in steps(len(columns), len(self), least=16 if len(columns) > 100 else 4):
+            ordered = np.empty((len(columns[step]), len(self)), self.values.dtype)
+            for part in steps(len(self), 8 * len(ordered)):
+                ordered[:, part] = self.values[part].take(columns[step], axis=1).T
             ordered.sort()
             yield columns[step], ordered
 
-    def blocks(self, columns: np.ndarray, rows: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
+    def blocks(self, columns: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """Copies of the given columns, a few rows at a time."""
-        for step in steps(len(self if rows is None else rows), len(self.names)):
-            block = self.values[step] if rows is None else self.values.take(rows[step], axis=0)
-            yield step, block.take(columns, axis=1)
+        for step in steps(len(rows), len(self.names)):
+            yield step, self.values.take(rows[step], axis=0).take(columns, axis=1, mode="clip")
 
     def take(self, rows: np.ndarray) -> "Table":
         return replace(self, values=self.values[rows], row_numbers=self.row_numbers[rows])
@@ -113,7 +120,8 @@ class Table:
 
     def codes(self, column: int) -> np.ndarray:
         """Each row's value as 0, 1, …, with missing cells sharing the last code."""
-        return np.unique(self.values[:, column], return_inverse=True)[1]
+        values = self.values[:, column].copy()
+        return np.searchsorted(np.unique(values), values)
 
     def same_partition(self, first: int, second: int) -> bool:
         """Whether two columns say the same in other words."""

@@ -3,7 +3,6 @@
 Readers are imported when needed, because most of them load pyarrow.
 """
 
-import io
 import struct
 import zlib
 from collections.abc import Iterator
@@ -54,13 +53,6 @@ def read_table(path: Path, options: FileOptions, limits: Limits) -> Table:
 
         file.seek(0)
         return read_text(file, options, limits)
-
-
-def warm_up() -> None:
-    """Loads what the first CSV upload would otherwise wait for."""
-    from app.tables.formats.text import read_text
-
-    read_text(io.BytesIO(b"size;label\n1,5;a\n2,5;b\n"), FileOptions(), Limits())
 
 
 def unsupported(what: str) -> UnsupportedFile:

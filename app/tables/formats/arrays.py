@@ -13,7 +13,7 @@ from app.limits import Limits
 from app.tables.cells import number_text, tidy
 from app.tables.reading import FileReading, Format, counted, listed, quoted
 from app.tables.size import check_limit, check_shape
-from app.tables.table import Table, Words, able_to_hold, steps
+from app.tables.table import Table, Words, narrowest, steps
 
 ARRAY_NAMES = {"X": ("x", "features", "data"), "y": ("y", "labels", "label", "target"), "group": ("group", "groups")}
 
@@ -86,8 +86,8 @@ def _table(source: Format, X: np.ndarray, named: dict[str, np.ndarray], limits: 
         raise InvalidInput("too_few_rows" if not rows else "no_features", "`X` has no rows or no columns.", field="X")
     coded = [_coded(name, array, rows) for name, array in named.items()]
     added = np.column_stack([column for column, _ in coded])
-    precision = able_to_hold(np.empty(0, np.float32 if np.can_cast(X.dtype, np.float32) else np.float64), added).dtype
-    values = np.empty((rows, width + len(named)), precision)
+    precision = np.promote_types(X.dtype, narrowest(added).dtype)
+    values = np.empty((rows, width + len(named)), np.float32 if precision == np.float32 else np.float64)
     for step in steps(rows, width):
         values[step, :width] = X[step]
     values[:, width:] = added

@@ -90,4 +90,4 @@ def _footer_reason(grid: Grid, texts: dict[int, Texts], row: int, filled: int, c
 def _stands_apart(grid: Grid, row: int, text: Texts) -> bool:
     """A lone id such as P041 is a row that was cut short, whereas a remark has spaces or sits among numbers."""
     is_sentence = " " in text.levels[text.codes[row]]
-    return is_sentence or 2 * np.count_nonzero(text.codes != EMPTY) < len(grid.numbers)
+    return is_sentence or bool(2 * np.count_nonzero(text.codes != EMPTY) < len(grid.numbers))

@@ -1,22 +1,17 @@
-"""Delimited text to a grid. Python reads the first rows to find the layout, and pyarrow reads the body."""
+"""Delimited text to a grid. The first rows tell the separator, the decimal mark and the layout."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import TextIO
 
 import clevercsv
-import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from app.errors import InvalidInput
 from app.limits import Limits
-from app.tables.cells import MISSING, decimal_mark
-from app.tables.formats import damaged
+from app.tables.cells import decimal_mark
+from app.tables.formats.body import Dialect, read_body
 from app.tables.formats.grid import Grid, unclosed_quote
 from app.tables.formats.layout import Rows, find_layout
 from app.tables.options import Decimal, FileOptions
@@ -28,20 +23,14 @@ HEAD_ROWS = 300
 HEAD_CHARACTERS = 2**20
 LONGEST_LINE = 2**23
 SNIFFED_CHARACTERS = 4_000
-CHUNK_CHARACTERS = 2**22
+CHUNK_CHARACTERS = 2**21
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 PADDING = re.compile(r'("[^"]*")|^[ \t]+|[ \t]+$|([ \t])[ \t]*', re.MULTILINE)
 DOUBTFUL_COMMA = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    decimal: Decimal
-
-
-def read_delimited(text: TextIO, options: FileOptions, limits: Limits) -> tuple[Grid, Dialect]:
-    """`text` must translate line ends."""
+def read_delimited(text: TextIO, size: int, options: FileOptions, limits: Limits) -> tuple[Grid, Dialect]:
+    """`text` must translate line ends. `size` is roughly its length."""
     for _ in range(options.skip_rows or 0):
         _line(text)
     lines = _head(text)
@@ -65,9 +54,10 @@ def read_delimited(text: TextIO, options: FileOptions, limits: Limits) -> tuple[
     dialect = Dialect(separator, options.decimal or _decimal(rows[above:], separator))
 
     grid = Grid(layout, limits)
-    row_number = layout.first_row + 1
-    for chunk in _chunks("".join(lines[ends[above] :]), text, len(layout.names)):
-        row_number += _add_chunk(grid, _squeezed(chunk, separator), row_number, dialect)
+    start = "".join(lines[ends[above] :])
+    grid.reserve(int(1.25 * size * (len(lines) - ends[above]) / max(len(start), 1)))
+    chunks = (_squeezed(chunk, separator) for chunk in _chunks(start, text, grid.width))
+    read_body(grid, chunks, dialect, rows[above:][:3])
     return grid, dialect
 
 
@@ -115,9 +105,9 @@ def _is_padded(text: str) -> bool:
 
 
 def _decimal(rows: Rows, separator: str) -> Decimal:
-    cells = list(islice((cell.strip() for row in rows for cell in row if "," in cell or "." in cell), 2_000))
-    if not any("," in cell for cell in cells):
+    if not any("," in "".join(row) for row in rows):
         return "."
+    cells = list(islice((cell.strip() for row in rows for cell in row if "," in cell or "." in cell), 2_000))
     mark = decimal_mark(cells[:40]) or decimal_mark(cells)
     doubtful = next(filter(DOUBTFUL_COMMA.fullmatch, cells), None)
     if mark or not doubtful or separator == ",":
@@ -133,8 +123,8 @@ def _decimal(rows: Rows, separator: str) -> Decimal:
 
 def _chunks(start: str, text: TextIO, width: int) -> Iterator[str]:
     """Whole rows, enough of them that the work done per column does not count."""
-    size = max(CHUNK_CHARACTERS, 1_000 * width)
-    while chunk := start + text.read(size) + _line(text):
+    size = max(CHUNK_CHARACTERS, min(2_500 * width, 3 * CHUNK_CHARACTERS))
+    while chunk := "".join([start, text.read(size), _line(text)]):
         start = ""
         if '"' in chunk and chunk.count('"') % 2:  # a quoted cell may go on, unless this is a stray inch mark
             for line in islice(iter(lambda: _line(text), ""), HEAD_ROWS):
@@ -142,55 +132,3 @@ def _chunks(start: str, text: TextIO, width: int) -> Iterator[str]:
                 if line.count('"') % 2:
                     break
         yield chunk
-
-
-def _add_chunk(grid: Grid, chunk: str, first_row: int, dialect: Dialect) -> int:
-    """Returns the number of rows in the chunk."""
-    data = chunk.encode()
-    grid.expect_rows(data.count(b"\n") - data.count(b'"') // 2)
-    ragged: dict[int, str] = {}
-
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[row.number - 1] = row.text
-        return "skip" if len(ragged) < 10_000 else "error"
-
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=grid.keys),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(
-                null_values=MISSING,
-                strings_can_be_null=True,
-                true_values=[],
-                false_values=[],
-                decimal_point=dialect.decimal,
-                check_utf8=False,
-            ),
-            memory_pool=pa.system_memory_pool(),
-        )
-    except pa.ArrowInvalid as error:
-        if not ragged:
-            raise damaged("CSV", error) from error
-        index, text = next(iter(ragged.items()))
-        raise grid.ragged_error(first_row + index, _cells(text, first_row + index, dialect.separator)) from None
-    numbers = np.arange(first_row, first_row + table.num_rows + len(ragged))
-    grid.add_arrow(table, np.delete(numbers, list(ragged)) if ragged else numbers)
-    if ragged:
-        rows = [_cells(text, first_row + index, dialect.separator) for index, text in ragged.items()]
-        grid.add_ragged(rows, numbers[list(ragged)])
-    return len(numbers)
-
-
-def _cells(text: str, row: int, separator: str) -> list[str]:
-    if text.count('"') % 2 and "\n" in text.strip():
-        raise unclosed_quote(row)
-    try:
-        return next(csv.reader([text], delimiter=separator), [])
-    except csv.Error:
-        raise unclosed_quote(row) from None

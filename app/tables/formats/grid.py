@@ -10,10 +10,10 @@ import pyarrow as pa
 from app.errors import InvalidInput
 from app.limits import Limits
 from app.tables.cells import MISSING, tidy
-from app.tables.formats.layout import Layout, Rows
+from app.tables.formats.layout import Layout
 from app.tables.reading import counted
 from app.tables.size import check_limit, check_shape
-from app.tables.table import able_to_hold
+from app.tables.table import narrowest
 
 EXACT_IN_FLOAT64 = 2**53
 EMPTY = -1
@@ -21,6 +21,7 @@ PLAIN_TYPES = {
     pa.type_for_alias(name).id
     for name in ("float32", "float64", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 }
+LONG_TYPES = {pa.int64().id, pa.uint64().id}
 
 
 @dataclass
@@ -29,6 +30,36 @@ class Texts:
 
     codes: np.ndarray
     levels: list[str]
+
+
+@dataclass
+class Block:
+    """Some rows of a file."""
+
+    numbers: np.ndarray
+    texts: dict[int, pa.DictionaryArray]
+
+
+def split_cells(columns: list[pa.Array]) -> Block:
+    """Parts columns of numbers from all others. Safe to call from several threads."""
+    rows = len(columns[0])
+    kinds = [column.type.id for column in columns]
+    worded = [index for index, kind in enumerate(kinds) if kind not in PLAIN_TYPES]
+    # The last digits of a long id matter, and a float would lose them.
+    worded += [index for index, kind in enumerate(kinds) if kind in LONG_TYPES and _is_long(columns[index])]
+    plain, gaps = list(columns), pa.nulls(rows, pa.float64())
+    for index in worded:
+        plain[index] = gaps
+    numbers = np.empty((0, len(columns)), np.float32)
+    if rows:
+        batch = pa.RecordBatch.from_arrays(plain, [""] * len(plain))
+        numbers = narrowest(batch.to_tensor(null_to_nan=True).to_numpy())
+    texts = {index: columns[index].dictionary_encode() for index in worded if columns[index].null_count < rows}
+    return Block(numbers, texts)
+
+
+def _is_long(column: pa.Array) -> bool:
+    return bool(np.fmax.reduce(column.to_numpy(zero_copy_only=False), initial=0) >= EXACT_IN_FLOAT64)
 
 
 def unclosed_quote(row: int) -> InvalidInput:
@@ -40,8 +71,7 @@ class Grid:
         self.layout, self.limits = layout, limits
         self.width = len(layout.names)
         check_limit(limits, "columns", self.width)
-        self.keys = list(map(str, range(self.width)))
-        self.numbers = np.empty((0, self.width), np.float32)
+        self.numbers = self._store = np.empty((0, self.width), np.float32)
         self.row_numbers = np.empty(0, np.int32)
         self.ragged: dict[int, list[str]] = {}
         """Rows with too few or too many cells, by row number. They are faults, unless they are remarks or totals."""
@@ -51,38 +81,39 @@ class Grid:
     def expect_rows(self, count: int) -> None:
         check_shape(self.limits, len(self.numbers) + count, self.width)
 
-    def add_arrow(self, table: pa.Table, row_numbers: np.ndarray) -> None:
-        self.expect_rows(table.num_rows)
-        if not table.num_rows:
-            return
-        types = table.schema.types
-        plain = [column for column, kind in enumerate(types) if kind.id in PLAIN_TYPES]
-        block = np.full((table.num_rows, self.width), np.nan)
-        if plain:
-            (batch,) = table.select(plain).combine_chunks().to_batches()
-            numbers = batch.to_tensor(null_to_nan=True, memory_pool=pa.system_memory_pool()).to_numpy()
-            is_one_run = plain[-1] - plain[0] == len(plain) - 1  # a slice copies several times faster
-            block[:, slice(plain[0], plain[-1] + 1) if is_one_run else plain] = numbers
-        worded = sorted(set(range(self.width)) - set(plain))
-        if np.fmax.reduce(block, axis=None) >= EXACT_IN_FLOAT64:  # long ids, whose last digits matter
-            huge = np.flatnonzero(np.fmax.reduce(block) >= EXACT_IN_FLOAT64).tolist()
-            worded += (long_ids := [column for column in huge if pa.types.is_integer(types[column])])
-            block[:, long_ids] = np.nan
-        for column in worded:
-            if types[column] != pa.null():
-                self._add_texts(column, table.column(column).combine_chunks(), row_numbers)
-        self._append(block, row_numbers)
+    def reserve(self, rows: int) -> None:
+        """Makes room for about this many rows. Memory that is never written to costs nothing."""
+        rows = min(rows, self.limits.rows, self.limits.cells // self.width)
+        if rows > len(self._store):
+            self._store = self._moved(rows, self._store.dtype)
 
-    def add_ragged(self, rows: Rows, row_numbers: np.ndarray) -> None:
+    def add(self, block: Block, row_numbers: np.ndarray) -> None:
+        self.expect_rows(len(row_numbers))
+        for column, coded in block.texts.items():
+            self._add_texts(column, coded, row_numbers)
+        start, end = len(self.numbers), len(self.numbers) + len(row_numbers)
+        precision = np.promote_types(self._store.dtype, block.numbers.dtype)
+        if end > len(self._store) or precision != self._store.dtype:
+            self._store = self._moved(max(end + start // 4, len(self._store)), precision)
+        self._store[start:end] = block.numbers
+        self.numbers = self._store[:end]
+        self.row_numbers = np.concatenate([self.row_numbers, row_numbers], dtype=np.int32)
+
+    def _moved(self, rows: int, precision: np.dtype) -> np.ndarray:
+        store = np.empty((rows, self.width), precision)
+        store[: len(self.numbers)] = self.numbers
+        return store
+
+    def add_ragged(self, rows: dict[int, list[str]]) -> None:
+        """Takes rows by their number. Empty cells beyond the last named column do not count."""
         named = max((column + 1 for column, name in enumerate(self.layout.names) if name), default=self.width)
-        for row, number in zip(rows, row_numbers.tolist(), strict=True):
-            if len(row) < named or any(map(str.strip, row[self.width :])):
-                self.ragged[number] = row
-        self.add_rows([(row + [""] * self.width)[: self.width] for row in rows], row_numbers)
+        self.ragged |= {n: row for n, row in rows.items() if len(row) < named or any(map(str.strip, row[self.width :]))}
+        self.expect_rows(len(rows))
+        self.add_rows([(row + [""] * self.width)[: self.width] for row in rows.values()], np.array(list(rows)))
 
     def add_rows(self, rows: Sequence[Sequence[object]], row_numbers: np.ndarray) -> None:
         columns = [pa.array(column) for column in zip(*rows, strict=True)]
-        self.add_arrow(pa.table(columns, names=self.keys), row_numbers)
+        self.add(split_cells(columns), row_numbers)
 
     def ragged_error(self, number: int, row: list[str]) -> InvalidInput:
         cause = "A cell may hold the separator without quotes" if len(row) > self.width else "The row may be cut short"
@@ -102,12 +133,10 @@ class Grid:
             texts[column] = Texts(codes, list(self._code_of[column]))
         return texts
 
-    def _add_texts(self, column: int, cells: pa.Array, row_numbers: np.ndarray) -> None:
-        coded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
+    def _add_texts(self, column: int, coded: pa.DictionaryArray, row_numbers: np.ndarray) -> None:
         levels = coded.dictionary
         levels = (levels if pa.types.is_string(levels.type) else levels.cast(pa.large_string())).to_pylist()
-        indices = coded.indices.cast(pa.int32()).fill_null(EMPTY) if coded.null_count else coded.indices
-        indices = np.from_dlpack(indices)
+        indices = coded.indices.fill_null(EMPTY).to_numpy()
         code_of, codes = self._code_of[column], []
         for index, level in enumerate(levels):
             if level and "\n" in level and self._swallowed_rows(level):
@@ -121,11 +150,3 @@ class Grid:
         lines = text.strip().split("\n")[1:4]
         is_row = (all(line.count(mark) == self.width - 1 for line in lines) for mark in ",;\t|")
         return self.width > 1 and len(lines) >= 1 + (self.width < 4) and any(is_row)
-
-    def _append(self, block: np.ndarray, row_numbers: np.ndarray) -> None:
-        self.numbers = able_to_hold(self.numbers, block)
-        start = len(self.numbers)
-        # Growing in place never holds two copies of a large table.
-        self.numbers.resize((start + len(block), self.width), refcheck=False)
-        self.numbers[start:] = block
-        self.row_numbers = np.concatenate([self.row_numbers, row_numbers], dtype=np.int32)

@@ -17,10 +17,10 @@ from app.tables.cells import (
     parse_amount,
 )
 from app.tables.formats.clutter import find_clutter
-from app.tables.formats.grid import EMPTY, EXACT_IN_FLOAT64, Grid, Texts
+from app.tables.formats.grid import EXACT_IN_FLOAT64, Grid, Texts
 from app.tables.options import Decimal, FileOptions
 from app.tables.reading import FileReading, SkippedRows
-from app.tables.table import Table, Words, able_to_hold, steps
+from app.tables.table import Table, Words, narrowest, steps
 
 SHOWN_ROWS = 10
 FEW_VALUES = 10
@@ -49,7 +49,7 @@ def interpret(grid: Grid, file: FileReading, options: FileOptions, categories: C
     for column, text in texts.items():
         cells = Texts(text.codes[is_data], text.levels)
         typed, meaning = _typed(values[:, column], cells, options.decimal, file.decimal or ".", column in categories)
-        values = able_to_hold(values, typed)
+        values = values.astype(np.promote_types(values.dtype, narrowest(typed).dtype), copy=False)
         values[:, column] = typed
         if meaning:
             words[column] = meaning

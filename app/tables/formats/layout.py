@@ -87,6 +87,8 @@ def _is_comment(row: list[str], width: int) -> bool:
 
 
 def _is_value(text: str) -> bool:
+    if text.lstrip("-").replace(".", "", 1).isdigit():
+        return True
     amount = parse_amount(text)
     return bool((amount and not amount.unit) or DATE.fullmatch(text))
 

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from app.errors import InvalidInput
 from app.limits import Limits
 from app.tables.cells import tidy
-from app.tables.formats.grid import Grid
+from app.tables.formats.grid import Grid, split_cells
 from app.tables.formats.interpret import interpret
 from app.tables.formats.layout import Layout
 from app.tables.options import FileOptions
@@ -32,9 +32,10 @@ def read_parquet(path: Path, options: FileOptions, limits: Limits) -> Table:
         for batch in file.iter_batches(max(CELLS_PER_BATCH * metadata.num_rows // cells, 1), use_threads=False):
             names, columns = _flat_columns(batch, limits)
             grid = grid or Grid(Layout(names, has_header=True, first_row=0, skipped={}), limits)
+            grid.reserve(metadata.num_rows)
             if names != grid.layout.names:
                 raise _uneven_lists(min(set(names) ^ set(grid.layout.names)).rpartition("[")[0])
-            grid.add_arrow(pa.table(columns, names=grid.keys), len(grid.numbers) + np.arange(1, len(batch) + 1))
+            grid.add(split_cells(columns), len(grid.numbers) + np.arange(1, len(batch) + 1))
     if grid is None:
         raise EOFError("its rows are missing")
     return interpret(grid, FileReading(format="parquet"), options)
@@ -56,7 +57,8 @@ def _check_size(metadata: pq.FileMetaData, limits: Limits) -> int:
 
 
 def _flat_columns(batch: pa.RecordBatch, limits: Limits) -> tuple[list[str], list[pa.Array]]:
-    names, columns = [], []
+    names: list[str] = []
+    columns = []
     for name, column in zip(map(tidy, batch.schema.names), batch.columns, strict=True):
         if isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
             lengths = column.value_lengths().unique()

@@ -31,6 +31,7 @@ NOT_TABLES = {
 
 def read_text(file: BinaryIO, options: FileOptions, limits: Limits) -> Table:
     encoding = options.encoding or _encoding(file)
+    size = file.seek(0, io.SEEK_END)
     file.seek(0)
     with io.TextIOWrapper(file, encoding) as text:
         try:
@@ -44,7 +45,7 @@ def read_text(file: BinaryIO, options: FileOptions, limits: Limits) -> Table:
             if ARFF.match(start):
                 grid, nominal = read_arff(text, limits)
                 return interpret(grid, FileReading(format="arff", encoding=encoding), options, nominal)
-            grid, dialect = read_delimited(text, options, limits)
+            grid, dialect = read_delimited(text, size, options, limits)
         except UnicodeError:
             raise InvalidInput(
                 "bad_encoding",
@@ -59,7 +60,7 @@ def _encoding(file: BinaryIO) -> str:
     # Plain ASCII says nothing about the encoding, so the sample is the first part of the file that has more.
     parts = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES), b"")
     first = next(parts)
-    sample = next((part for part in parts if not part.isascii()), first[:512]) if first.isascii() else first
+    sample = next((part for part in parts if not part.isascii()), first[:128]) if first.isascii() else first
     guess = chardet.detect(sample, include_encodings=USUAL_ENCODINGS, compat_names=False)
     if not guess["encoding"]:
         raise unsupported(f"binary ({guess['mime_type']}), not a table")

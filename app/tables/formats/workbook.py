@@ -52,6 +52,6 @@ def read_workbook(path: Path, options: FileOptions, limits: Limits) -> Table:
     check_shape(limits, *found["shape"])
     # The sheet's own numbers have points. `decimal` is for numbers that were typed as text.
     as_csv = options.model_copy(update={"separator": ",", "decimal": "."})
-    grid, _ = read_delimited(io.TextIOWrapper(output, "utf-8"), as_csv, limits)
+    grid, _ = read_delimited(io.TextIOWrapper(output, "utf-8"), len(child.stdout), as_csv, limits)
     others = [name for name in found["sheets"] if name != found["sheet"]]
     return interpret(grid, FileReading(format="xlsx", sheet=found["sheet"], other_sheets=others), options)

@@ -1,5 +1,6 @@
 """The steps from a table to a sample."""
 
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -15,7 +16,7 @@ from app.tables.sampling import cautions
 from app.tables.sampling.features import encode, with_usable_numbers
 from app.tables.sampling.label import choose_label
 from app.tables.sampling.order import Arrangement, arrange
-from app.tables.sampling.roles import assign_roles
+from app.tables.sampling.roles import Roles, assign_roles
 from app.tables.size import check_limit
 from app.tables.table import Table
 
@@ -24,20 +25,35 @@ MOST_MEASURED_CLASSES = 10
 MOST_NAMES_IN_FULL = 20
 
 
-def build_sample(table: Table, options: ColumnOptions, limits: Limits) -> Sample:
+@dataclass(frozen=True)
+class Selection:
+    """The rows that have a label and a group, and what each column is for."""
+
+    table: Table
+    rows_in_file: int
+    label: int
+    roles: Roles
+    findings: list[Finding]
+
+
+def select(table: Table, options: ColumnOptions, limits: Limits) -> Selection:
     rows_in_file, findings = len(table), cautions.about_file(table.file)
     _check_rows(rows_in_file, "")
     label = choose_label(table) if options.label is None else table.find(options.label, "label")
-    label_name = table.names[label]
-    if options.label is None and label_hint(label_name) < LabelHint.LIKELY:
-        findings.append(Finding("label_guessed", f"Took column {quoted(label_name)} as the label. `label` chooses."))
+    name = table.names[label]
+    if options.label is None and label_hint(name) < LabelHint.LIKELY:
+        findings.append(Finding("label_guessed", f"Took column {quoted(name)} as the label. `label` chooses."))
     table = _rows_with(table, label, "label", findings)
     _check_classes(table, label, limits)
-
     roles = assign_roles(table, label, options)
+    if roles.group is not None:
+        table = _rows_with(table, roles.group, "group", findings)
+    return Selection(table, rows_in_file, label, roles, findings)
+
+
+def build_sample(selection: Selection, options: ColumnOptions, limits: Limits) -> Sample:
+    table, label, roles, findings = selection.table, selection.label, selection.roles, list(selection.findings)
     group = roles.group
-    if group is not None:
-        table = _rows_with(table, group, "group", findings)
     table = with_usable_numbers(table, roles.features, roles.categories)
     arrangement = arrange(table, roles.features, label, group, options.repeats)
     _check_rows(len(arrangement.rows), " once repeats count as one (`repeats=keep` keeps them)")
@@ -60,9 +76,9 @@ def build_sample(table: Table, options: ColumnOptions, limits: Limits) -> Sample
         classes=len(classes),
         groups=groups,
         class_counts=dict(sorted(counts, key=lambda item: (-item[1], item[0]))),
-        label=label_name,
+        label=table.names[label],
         group=None if group is None else table.names[group],
-        rows_in_file=rows_in_file,
+        rows_in_file=selection.rows_in_file,
         repeats_removed=len(table) - len(arrangement.rows),
         imputed_cells=sum(features.imputed.values()),
         columns_used=_in_runs(table, roles.features.tolist()),
@@ -117,9 +133,9 @@ def _check_classes(table: Table, label: int, limits: Limits) -> None:
 
 
 def _class_names(table: Table, label: int, arrangement: Arrangement) -> tuple[str, ...]:
-    values = np.empty(arrangement.labels.max() + 1)
-    values[arrangement.labels] = table.values[arrangement.rows, label]
-    classes = tuple(table.text_of(label, value) for value in values)
+    examples = np.empty(arrangement.labels.max() + 1, np.int64)
+    examples[arrangement.labels] = arrangement.rows
+    classes = tuple(table.text_of(label, value) for value in table.values[examples, label])
     if len(classes) == 1:
         raise InvalidInput(
             "one_class",

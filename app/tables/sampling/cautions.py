@@ -12,6 +12,7 @@ from app.tables.table import Table
 SCARCE_ROWS = 10
 SCARCE_GROUPS = 3
 LEAST_ROWS_FOR_GIVEAWAY = 20
+MOST_ROWS_FOR_GIVEAWAY = 50_000
 # Rows to look at, and the share of chance disagreement that a column may leave: a quick screen, then the test.
 GIVEAWAY_STAGES = ((64, 0.5), (2_000, 0.1))
 
@@ -86,6 +87,7 @@ def about_giveaways(table: Table, arrangement: Arrangement) -> list[Finding]:
         picks = np.flatnonzero(np.diff(arrangement.groups, prepend=-1))
         if len(picks) < LEAST_ROWS_FOR_GIVEAWAY:
             return []
+    picks = picks[:MOST_ROWS_FOR_GIVEAWAY]
     # Taking classes in turn puts the rare ones among the rows that are looked at.
     by_class = picks[np.argsort(arrangement.labels[picks], kind="stable")]
     turn = np.arange(len(picks)) - np.searchsorted(arrangement.labels[by_class], arrangement.labels[by_class])

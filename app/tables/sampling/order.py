@@ -1,12 +1,22 @@
 """Which rows are used, and in what order. Neither depends on the file's order or on the names of classes or groups."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from app.findings import Finding
 from app.tables.reading import counted
-from app.tables.sampling.hashing import canonical_columns, copy_numbers, exact_hashes, mix, row_keys, scatter, set_keys
+from app.tables.sampling.hashing import (
+    canonical_columns,
+    copy_numbers,
+    exact_hashes,
+    has_repeats,
+    mix,
+    rounded_hashes,
+    scatter,
+    set_keys,
+)
 from app.tables.sampling.repeats import repeat_by_chance, times_pasted
 from app.tables.table import Table
 
@@ -21,58 +31,69 @@ class Arrangement:
 
 
 def arrange(table: Table, columns: np.ndarray, label: int, group: int | None, repeats: str) -> Arrangement:
-    _, kinds, counts = np.unique(exact_hashes(table, columns), return_inverse=True, return_counts=True)
-    distinct_rows = np.empty(len(counts), np.int64)
-    distinct_rows[kinds] = np.arange(len(table))
-    columns = canonical_columns(table, columns, distinct_rows)
-    keys = row_keys(table, columns, distinct_rows)[kinds]
-    labels = table.codes(label)
+    ordered_columns = canonical_columns(table, columns)
+    keys, labels = mix(rounded_hashes(table, ordered_columns)), table.codes(label)
     groups = None if group is None else table.codes(group)
+    rows, findings = np.arange(len(table)), list[Finding]()
+    if has_repeats(keys):
+        _, kinds, counts = np.unique(exact_hashes(table, columns), return_inverse=True, return_counts=True)
+        distinct_rows = np.empty(len(counts), np.int64)
+        distinct_rows[kinds] = rows
+        # Keys come from the distinct rows alone, so that a file with copies gives what the clean one does.
+        before, ordered_columns = ordered_columns, canonical_columns(table, columns, distinct_rows[kinds] == rows)
+        if (before != ordered_columns).any():
+            keys = mix(rounded_hashes(table, ordered_columns))
+        keys = scatter(keys[distinct_rows])[kinds]
+        if extra := len(table) - len(distinct_rows):
+            row_keys = _keys(keys, labels, groups).rows
+            if repeats == "keep":
+                findings = [_kept(extra, "as asked. If they are copies, the error is too low")]
+            elif repeats == "auto" and repeat_by_chance(table, columns, distinct_rows, counts):
+                rows, findings = _without_pasted_copies(row_keys, extra)
+            else:
+                rows = np.lexsort((scatter(row_keys), kinds))[np.cumsum(counts) - counts]
+                findings = [_removed(extra), *_conflicts(table, kinds, labels, rows)]
+        keys, labels, groups = keys[rows], labels[rows], None if groups is None else groups[rows]
 
-    rows, findings = np.arange(len(table)), []
-    if len(distinct_rows) < len(table):
-        by_chance = repeats == "auto" and repeat_by_chance(table, columns, distinct_rows, counts)
-        if repeats == "keep":
-            findings = [_kept(len(table) - len(counts), "as asked. If they are copies, the error is too low")]
-        elif by_chance:
-            rows, findings = _without_pasted_copies(_full_keys(keys, labels, groups)[0])
-            if not findings:
-                reason = "because the features are so coarse that rows repeat by chance"
-                findings = [_kept(len(table) - len(counts), f"{reason}. `repeats=collapse` counts each once")]
-        else:
-            order = np.lexsort((scatter(_full_keys(keys, labels, groups)[0]), kinds))
-            rows = order[np.cumsum(counts) - counts]
-            findings = [_removed(len(table) - len(rows)), *_conflicts(table, kinds, labels, rows)]
-
-    keys, class_keys, group_keys = _full_keys(keys[rows], labels[rows], None if groups is None else groups[rows])
-    order = np.argsort(scatter(keys))
-    if group_keys is not None:
-        order = order[np.argsort(group_keys[order], kind="stable")]
-    groups = None if group_keys is None else _ranks(group_keys[order])
-    return Arrangement(rows[order], columns, _ranks(class_keys[order]), groups, findings)
+    found = _keys(keys, labels, groups)
+    order = np.argsort(scatter(found.rows))
+    if groups is not None:
+        groups = _ranks(found.groups, groups)
+        order = order[np.argsort(groups[order], kind="stable")]
+        groups = groups[order]
+    return Arrangement(rows[order], ordered_columns, _ranks(found.classes, labels)[order], groups, findings)
 
 
-def _full_keys(
-    keys: np.ndarray, labels: np.ndarray, groups: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """For each row: a key of its features, class and group together, then its class's key and its group's."""
+class _Keys(NamedTuple):
+    rows: np.ndarray
+    """Of each row's features, class and group together."""
+    classes: np.ndarray
+    groups: np.ndarray
+
+
+def _keys(features: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> _Keys:
     # Groups go into the classes' keys first, to tell apart classes that differ in nothing else.
-    class_keys = set_keys(labels, keys if groups is None else keys + set_keys(groups, keys)[groups])[labels]
-    keys = mix(keys + class_keys)
+    class_keys = set_keys(labels, features if groups is None else features + set_keys(groups, features)[groups])
+    row_keys = mix(features + class_keys[labels])
     if groups is None:
-        return keys, class_keys, None
-    group_keys = set_keys(groups, keys)[groups]
-    return keys + group_keys, class_keys, group_keys
+        return _Keys(row_keys, class_keys, row_keys[:0])
+    group_keys = set_keys(groups, row_keys)
+    return _Keys(row_keys + group_keys[groups], class_keys, group_keys)
 
 
-def _ranks(keys: np.ndarray) -> np.ndarray:
-    return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+def _ranks(keys: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Renumbers each row's class or group from 0, in the order of the keys."""
+    present = np.sort(keys[np.bincount(members) > 0])
+    return np.searchsorted(present, keys).astype(np.int32)[members]
 
 
-def _without_pasted_copies(keys: np.ndarray) -> tuple[np.ndarray, list[Finding]]:
+def _without_pasted_copies(keys: np.ndarray, extra: int) -> tuple[np.ndarray, list[Finding]]:
     times = times_pasted(np.unique(keys, return_counts=True)[1])
+    if times == 1:
+        reason = "because the features are so coarse that rows repeat by chance. `repeats=collapse` counts each once"
+        return np.arange(len(keys)), [_kept(extra, reason)]
     rows = np.flatnonzero(copy_numbers(keys) % times == 0)
-    return rows, [_removed(len(keys) - len(rows))] if times > 1 else []
+    return rows, [_removed(len(keys) - len(rows))]
 
 
 def _kept(count: int, reason: str) -> Finding:

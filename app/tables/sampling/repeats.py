@@ -72,7 +72,7 @@ def _have_neighbours(
         found = np.searchsorted(spots, wanted).clip(max=len(spots) - 1)
         return (counts[found] * (spots[found] == wanted)).sum(axis=1)
 
-    most = max(CELLS_PER_STEP // len(columns), 20)
+    most = max(2 * CELLS_PER_STEP // len(columns), 20)
     repeated = np.flatnonzero(counts > 1)[:most]
     beside = rows_beside(repeated)
     if beside.any(axis=1).mean() >= COMMONLY:
