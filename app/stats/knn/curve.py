@@ -22,6 +22,7 @@ class Curve:
     k: np.ndarray
     error: np.ndarray
     nearest_error: np.ndarray
+    neighbourhoods: np.ndarray  # [tested row, figure]
     recall: np.ndarray  # [class, size]
     recall_gain: np.ndarray  # [class]: the rise at the largest size if that class alone had twice its rows
 
@@ -57,6 +58,7 @@ def combine(design: Design, metric: Metric, tallies: Sequence[Mapping[str, np.nd
         k=k,
         error=np.clip(1 - shares @ recall, 0, 1),
         nearest_error=np.clip(1 - np.sum([tally["nearest_right"] for tally in tallies], axis=0), 0, 1),
+        neighbourhoods=np.concatenate([tally["neighbourhoods"] for tally in tallies]),
         recall=recall,
         recall_gain=_recall_gain(design, best_right, recall, k),
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from app.stats.forecast.neighbourhoods import RANKS, neighbourhoods
 from app.stats.knn.design import Design
 from app.stats.knn.exact_votes import ExactVoter
 from app.stats.knn.metrics import Metric
@@ -23,7 +24,7 @@ def tally(
     shards: int = 1,
     progress: Callable[[float], None] = lambda _: None,
 ) -> dict[str, np.ndarray]:
-    """The fields of `Votes` for each k, each row's nearest neighbour, and the weighted right votes of 1-NN."""
+    """The fields of `Votes` for each k, each row's nearest neighbour and neighbourhood, and the weighted right votes of 1-NN."""
     class_weights = metric.shares(design.class_counts) / design.tested_counts
     ballot = Ballot(np.array(design.labels, np.int32), metric.watched(len(class_weights)), class_weights)
     voters = [_voter(design, k, ballot, seed) for k in design.ks]
@@ -35,13 +36,15 @@ def tally(
     batches = -(-len(design.tested) // ROWS_PER_DRAW)
     first, stop = (batches * part // shards * ROWS_PER_DRAW for part in (shard, shard + 1))
     tested = design.tested[first:stop]
-    strips, nearest, nearest_right = [], [], np.zeros(len(design.sizes))
+    strips, nearest, around, nearest_right = [], [], [], np.zeros(len(design.sizes))
     for start in range(0, len(tested), STRIP):
         progress(start / len(tested))
         rows = tested[start : start + STRIP]
         ranked = ranker.rank(rows)
         strips.append([voter.count(rows, ranked) for voter in voters])
         nearest.append(ranked.neighbours[:, -1, 0].copy())
+        same_label = ballot.labels.take(ranked.neighbours[:, -1, : RANKS[-1]], mode="clip") == ballot.labels[rows, None]
+        around.append(neighbourhoods(ranked.distances, same_label, ranked.lengths[:, -1], squared=not manhattan))
         nearest_votes = nearest_voter.count(rows, ranked) if nearest_voter else strips[-1][design.ks.index(1)]
         nearest_right += class_weights[ballot.labels[rows]] @ nearest_votes.right
     by_k = list(zip(*strips, strict=True))
@@ -50,6 +53,7 @@ def tally(
         "blamed": np.stack([np.concatenate([votes.blamed for votes in column]) for column in by_k]),
         "claimed": np.stack([np.sum([votes.claimed for votes in column], axis=0, dtype=float) for column in by_k]),
         "nearest": np.concatenate(nearest),
+        "neighbourhoods": np.concatenate(around),
         "nearest_right": nearest_right,
     }
 
