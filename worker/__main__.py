@@ -3,6 +3,7 @@
 import os
 import select
 import sys
+from functools import cache
 
 from app.logs import configure_logs
 from app.settings import load_settings
@@ -14,5 +15,5 @@ if __name__ == "__main__":
     run_workers(
         settings,
         is_abandoned=lambda: bool(select.select([sys.stdin], [], [], 0)[0]),
-        on_ready=lambda: os.write(1, b"ready\n"),
+        on_healthy=cache(lambda: os.write(1, b"ready\n")),
     )

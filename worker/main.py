@@ -7,7 +7,9 @@ from app.settings import Settings
 
 
 def run_workers(
-    settings: Settings, is_abandoned: Callable[[], bool] = lambda: False, on_ready: Callable[[], object] = lambda: None
+    settings: Settings,
+    is_abandoned: Callable[[], bool] = lambda: False,
+    on_healthy: Callable[[], object] = lambda: None,
 ) -> None:
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -16,4 +18,4 @@ def run_workers(
 
     from worker.pool import Pool
 
-    Pool(settings).run(lambda: bool(signals) or is_abandoned(), on_ready)
+    Pool(settings).run(lambda: bool(signals) or is_abandoned(), on_healthy)

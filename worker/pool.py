@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from multiprocessing.connection import wait
 
 from celery.utils.sysinfo import cpu_budget
@@ -57,22 +58,22 @@ class Pool:
         self._next_start = 0.0
         self._heartbeat = Heartbeat(id=self._id, workers=0, expires_at=0)
 
-    def run(self, should_stop: Callable[[], bool], on_ready: Callable[[], object]) -> None:
+    def run(self, should_stop: Callable[[], bool], on_healthy: Callable[[], object]) -> None:
+        """`on_healthy` is called on each round in which all workers are ready and the store answers."""
         size = self._settings.workers or cpu_budget().count
         warm_up()
-        is_ready = False
+        announce = cache(lambda: log.info("workers ready", workers=size, pid=os.getpid()))
         try:
             while not should_stop():
                 self._start_workers(size)
                 ready = sum(worker.slot.is_ready for worker in self._workers)
-                self._tick(TICK_SECONDS if ready == size else STARTING_TICK_SECONDS)
                 with suppress(Unavailable):
                     self._beat(ready)
                     self._find_work()
-                if ready == size and not is_ready:
-                    is_ready = True
-                    log.info("workers ready", workers=size, pid=os.getpid())
-                    on_ready()
+                    if ready == size:
+                        announce()
+                        on_healthy()
+                self._tick(TICK_SECONDS if ready == size else STARTING_TICK_SECONDS)
         finally:
             self._close()
 

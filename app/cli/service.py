@@ -48,11 +48,16 @@ def serve(
 def worker(
     data_dir: DataDir = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Worker processes.  [default: one a core]")] = None,
+    alive_file: Annotated[
+        Path | None, typer.Option(help="Touched while the workers are ready and reach the store.")
+    ] = None,
 ) -> None:
     """Run workers for an API with the same data directory and SAMPLEWISE_REDIS_URL."""
     from worker.main import run_workers
 
-    run_workers(_prepare(data_dir=data_dir, workers=workers))
+    run_workers(
+        _prepare(data_dir=data_dir, workers=workers), on_healthy=alive_file.touch if alive_file else lambda: None
+    )
 
 
 def _prepare(**options: Any) -> "Settings":
