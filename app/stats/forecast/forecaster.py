@@ -1,0 +1,93 @@
+"""From a curve to its predictive distribution. docs/forecasting.md explains each step."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from app.stats.forecast.curves import Curve, MeasuredCurve, PilotCurve
+from app.stats.forecast.distribution import LARGEST_SIZE, VALIDATED_TIMES, Forecast
+from app.stats.forecast.features import Description, describe
+from app.stats.forecast.network import LEVELS, MEDIAN, Network, fitted_network
+from app.stats.forecast.scale import loss_per_logit, to_logit
+
+_SCORES = ndtri(LEVELS)
+_OUTER_SCORE = 5.0
+_KNOTS_PER_DOUBLING = 8
+_AHEAD = np.arange(30 * _KNOTS_PER_DOUBLING + 1) / _KNOTS_PER_DOUBLING
+_LAST_VALIDATED = int(np.log2(VALIDATED_TIMES)) * _KNOTS_PER_DOUBLING
+_UNVALIDATED_DOUBT = 0.3
+"""Past the validated sizes, the standard deviation of a log-normal factor on any further fall. It is a judgement."""
+_EXACT_LAW_RESIDUAL = 0.001
+"""A power law that misses by this share of the curve's fall gets half the weight. Real curves miss by far more."""
+_EXACT_LAW_SPREAD = 0.1
+
+
+def forecast_curve(curve: Curve, network: Network | None = None) -> Forecast:
+    """`network` replaces the shipped fit, for judging the method out of fold."""
+    ahead = _ahead(describe(curve), network or fitted_network("pilot" if isinstance(curve, PilotCurve) else "measured"))
+    if isinstance(curve, MeasuredCurve):
+        ahead = _with_test_error(_towards_law(ahead, curve), curve)
+    doublings, behind = _behind(curve, ahead[:, 0])
+    log_sizes = np.log2(curve.sizes[-1]) + np.concatenate([doublings, _AHEAD])
+    knots = np.searchsorted(log_sizes, np.log2(LARGEST_SIZE)) + 1
+    logits = _with_tails(np.hstack([behind, ahead])[:, :knots])
+    return Forecast(np.r_[-_OUTER_SCORE, _SCORES, _OUTER_SCORE], log_sizes[:knots], _never_rising(logits))
+
+
+def law_weight(curve: MeasuredCurve) -> float:
+    """Near 1 for points that lie on a falling power law, and near 0 for any with visible noise."""
+    spare_points = len(curve.sizes) - 3
+    # With one spare point, noise alone now and then gives a close fit.
+    tolerance = _EXACT_LAW_RESIDUAL * min(spare_points / 3, 1) ** 2 * (curve.losses[0] - curve.losses[-1])
+    return float(1 / (1 + (curve.power_law.residual / tolerance) ** 4)) if tolerance > 1e-9 else 0.0
+
+
+def _ahead(description: Description, network: Network) -> np.ndarray:
+    paths = description.anchor + network.paths(description.features[None], _AHEAD)[0]
+    edge = paths[:, _LAST_VALIDATED, None]
+    paths[:, _LAST_VALIDATED:] = edge + (paths[:, _LAST_VALIDATED:] - edge) * np.exp(
+        -_UNVALIDATED_DOUBT * _SCORES[:, None]
+    )
+    return paths
+
+
+def _towards_law(paths: np.ndarray, curve: MeasuredCurve) -> np.ndarray:
+    lawful = to_logit(curve.power_law.at(_AHEAD)) + _EXACT_LAW_SPREAD * (paths - paths[MEDIAN])
+    return paths + law_weight(curve) * (lawful - paths)
+
+
+def _with_test_error(paths: np.ndarray, curve: MeasuredCurve) -> np.ndarray:
+    """A finite test set shifts the whole curve, which the points' scatter cannot show."""
+    if curve.test_size is None:
+        return paths
+    loss = (curve.losses[-1] * curve.test_size + 1) / (curve.test_size + 2)
+    shift = np.sqrt(loss * (1 - loss) / curve.test_size) / loss_per_logit(loss)
+    return paths[MEDIAN] + np.sign(_SCORES)[:, None] * np.hypot(paths - paths[MEDIAN], shift * _SCORES[:, None])
+
+
+def _behind(curve: Curve, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Paths from one row up to the largest measured size: the measurements, bent to meet the forecast's `start`."""
+    measured, logits = curve.doublings, to_logit(curve.losses)
+    top = np.log2(curve.sizes[-1])
+    doublings = np.linspace(-top, 0, int(top * _KNOTS_PER_DOUBLING) + 1)[:-1]
+    unmeasured = np.maximum(measured[0] - doublings, 0)
+    mean_fall = max(logits[0] - logits[-1], 0) / max(-measured[0], 1)
+    median = np.interp(doublings, measured, logits) + (start[MEDIAN] - logits[-1]) * 4**doublings
+    median += mean_fall * unmeasured
+    spread = (start - start[MEDIAN])[:, None] + _SCORES[:, None] * unmeasured * (0.05 + mean_fall / 2)
+    # Where the measurements rise, the largest sizes decide.
+    return doublings, np.maximum.accumulate(np.c_[median + spread, start][:, ::-1], axis=1)[:, :0:-1]
+
+
+def _with_tails(paths: np.ndarray) -> np.ndarray:
+    """Continue the outermost quantiles in a straight line on the normal scale."""
+    paths = np.sort(paths, axis=0)
+    reach = (_OUTER_SCORE - _SCORES[-1]) / (_SCORES[-1] - _SCORES[-2])
+    return np.vstack([paths[0] + reach * (paths[0] - paths[1]), paths, paths[-1] + reach * (paths[-1] - paths[-2])])
+
+
+def _never_rising(paths: np.ndarray) -> np.ndarray:
+    """Remove any rise that the adjustments brought in, always by widening the interval."""
+    upper = len(paths) // 2 + 1
+    return np.vstack(
+        [np.minimum.accumulate(paths[:upper], axis=1), np.maximum.accumulate(paths[upper:, ::-1], axis=1)[:, ::-1]]
+    )
