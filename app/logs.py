@@ -4,12 +4,15 @@ import logging
 import os
 import sys
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import structlog
 from pydantic_core import to_json
 from structlog.typing import EventDict, FilteringBoundLogger
+
+from app.errors import Unavailable
 
 log: FilteringBoundLogger = structlog.get_logger()
 
@@ -41,6 +44,17 @@ def configure_logs(level: str) -> None:
     )
     logging.basicConfig(level=logging.WARNING, handlers=[_Libraries()], force=True)
     logging.captureWarnings(True)
+
+
+@contextmanager
+def surviving(chore: str) -> Iterator[None]:
+    """For work whose failure must not end the process. A store that is down is reported by /readyz."""
+    try:
+        yield
+    except Unavailable:
+        pass
+    except Exception as error:
+        log.error(f"{chore} failed", **trace(error))
 
 
 def trace(error: BaseException) -> dict[str, Any]:

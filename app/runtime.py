@@ -1,5 +1,6 @@
 """How a process that computes is set up."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -15,6 +16,17 @@ def prepare_numerics(data_dir: Path | None = None) -> None:
     # numba keeps compiled kernels beside their source or else in the home folder, and fails if it can do neither.
     if data_dir and not os.access(Path(__file__).parent, os.W_OK):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(data_dir / "cache"))
+
+
+def begin_loading() -> None:
+    """Imports make many objects and little garbage, so collecting during them only slows the start."""
+    gc.disable()
+
+
+def finish_loading() -> None:
+    """Later collections skip all that has been loaded, which would otherwise pause a request for tens of ms."""
+    gc.freeze()
+    gc.enable()
 
 
 def yield_to_api(memory_bytes: int) -> None:

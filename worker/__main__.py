@@ -6,10 +6,12 @@ import sys
 from functools import cache
 
 from app.logs import configure_logs
+from app.runtime import begin_loading
 from app.settings import load_settings
 from worker.main import run_workers
 
 if __name__ == "__main__":
+    begin_loading()
     settings = load_settings()
     configure_logs(settings.log_level)
     run_workers(

@@ -1,6 +1,5 @@
 """One worker process: a Celery consumer whose only task is to look for work."""
 
-import gc
 import os
 import signal
 
@@ -8,21 +7,31 @@ from celery.platforms import set_pdeathsig
 
 from app.jobs.backend import Backend
 from app.jobs.broker import WAKE_UP
-from app.jobs.planning import job_kinds
-from app.logs import configure_logs
-from app.runtime import yield_to_api
+from app.jobs.disk import Disk
+from app.jobs.planning import job_kinds, plan_example
+from app.logs import configure_logs, surviving
+from app.runtime import finish_loading, yield_to_api
 from app.settings import Settings
 from worker.runner import run_until_idle
 from worker.slot import Slot
 
+QUICK_SECONDS = 0.05
 
-def warm_up() -> None:
-    """Load and compile everything that a job needs, so that the first is as quick as the rest."""
+
+def warm_up(settings: Settings) -> None:
+    """Load and compile what jobs need, and run the examples that are quick, so that the first job is like the rest."""
     import celery.worker.consumer  # noqa: F401
 
     for kind in job_kinds().values():
         kind.warm_up()
-    gc.freeze()
+        with surviving("warm-up"), Disk(settings).scratch() as scratch:
+            plan, context = plan_example(kind, scratch)
+            if plan.seconds < QUICK_SECONDS:
+                partials = [
+                    kind.run_shard(plan.parameters, context, shard, lambda _: None) for shard in range(plan.shards)
+                ]
+                kind.merge(plan.parameters, context, partials).model_dump(mode="json")
+    finish_loading()
 
 
 def consume(settings: Settings, slot: Slot, pool_pid: int) -> None:
@@ -33,7 +42,7 @@ def consume(settings: Settings, slot: Slot, pool_pid: int) -> None:
     if os.getppid() != pool_pid:
         return
     configure_logs(settings.log_level)
-    warm_up()
+    warm_up(settings)
     yield_to_api(settings.memory_bytes)
 
     backend = Backend(settings)

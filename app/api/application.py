@@ -13,6 +13,7 @@ from app import __version__
 from app.api import spec, web
 from app.api.access import Access
 from app.api.gateway import Gateway
+from app.api.helpers import Helpers
 from app.api.metrics import Metrics
 from app.api.problems import on_invalid_parameter, on_routing_error
 from app.api.routes import datasets, estimates, health, jobs, submit
@@ -20,13 +21,15 @@ from app.api.service import Service
 from app.settings import Settings
 
 
-def create_app(settings: Settings, are_workers_ready: Callable[[], bool] = lambda: True) -> FastAPI:
+def create_app(
+    settings: Settings, helpers: Helpers | None = None, are_workers_ready: Callable[[], bool] = lambda: True
+) -> FastAPI:
     """Touches neither the disk nor the store until it is started."""
     metrics = Metrics()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.service = Service(settings, metrics)
+        app.state.service = Service(settings, metrics, helpers or Helpers(settings))
         async with app.state.service.running():
             yield
 

@@ -18,7 +18,7 @@ from app.errors import LimitExceeded, SamplewiseError, Unavailable
 from app.limits import MEBIBYTE
 from app.logs import configure_logs, log, trace
 from app.problem import explain
-from app.runtime import module_command, yield_to_api
+from app.runtime import begin_loading, finish_loading, module_command, yield_to_api
 from app.settings import Settings
 
 PROCESSES = 4
@@ -107,6 +107,7 @@ class Helpers:
 
 
 def _serve(connection: Connection) -> None:
+    begin_loading()
     settings: Settings = connection.recv()
     configure_logs(settings.log_level)
     yield_to_api(settings.memory_bytes)
@@ -114,6 +115,7 @@ def _serve(connection: Connection) -> None:
     from app.api.intake import warm_up
 
     warm_up(settings)
+    finish_loading()
     while True:
         function, arguments = connection.recv()
         signal.alarm(settings.read_seconds)

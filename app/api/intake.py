@@ -6,19 +6,18 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from app import __version__
 from app.findings import Finding
-from app.jobs.disk import remove
-from app.jobs.planning import job_context, job_kinds, plan_job
+from app.jobs.disk import Disk, remove
+from app.jobs.planning import INLINE_FIELDS, job_context, job_kinds, plan_example, plan_job, store_inline
 from app.kinds.base import Estimate, Parameters, Result
-from app.kinds.data_parameters import DataParameters
 from app.kinds.registry import TITLES, question
 from app.limits import Limits
+from app.logs import surviving
 from app.report.document import Report
 from app.report.files import FILES
 from app.settings import Settings
@@ -26,7 +25,6 @@ from app.tables.dataset import Dataset
 from app.tables.options import FileOptions
 from app.validation import invalid_input
 
-INLINE_FIELDS = {"X", "y"}
 SAMPLE_FILE = "width,height,label\n" + "".join(f"{i % 7 + i % 2 * 3}.5,{i * i % 83},{'ab'[i % 2]}\n" for i in range(40))
 
 M = TypeVar("M", bound=BaseModel)
@@ -91,17 +89,14 @@ def job_file(name: str, parameters: dict[str, Any], result: Any, version: str, f
 
 
 def read_job(name: str, body: bytes | Path, folder: Path, dataset_id: str, limits: Limits) -> Parameters:
-    """Inline rows are written to `folder`, and the parameters then name them as `dataset_id`."""
-    parameters = validate(question(name).parameters, _content(body))
-    if not isinstance(parameters, DataParameters) or parameters.X is None or parameters.y is None:
-        return parameters
-    Dataset.from_arrays(_emptied(folder), parameters.X, parameters.y, limits)
-    return parameters.model_copy(update={"dataset_id": dataset_id} | dict.fromkeys(INLINE_FIELDS))
+    remove(folder)
+    return store_inline(validate(question(name).parameters, _content(body)), folder, dataset_id, limits)
 
 
 def read_upload(upload: Upload, folder: Path, limits: Limits) -> str | None:
     """Returns why a job with the default options would be refused, if it would be."""
-    return Dataset.from_file(_emptied(folder), upload.path, upload.filename, upload.options, limits).describe().problem
+    remove(folder)
+    return Dataset.from_file(folder, upload.path, upload.filename, upload.options, limits).describe().problem
 
 
 def plan(name: str, parameters: Parameters, dataset_folder: Path | None, limits: Limits) -> Planned:
@@ -128,14 +123,14 @@ def upload_digest(upload: Upload, fields: dict[str, Any]) -> str:
 def warm_up(settings: Settings) -> None:
     """Take every question's example as far as the API takes it, so that no caller waits for a first import."""
     for name, estimate in estimates().items():
-        answer(Asked(name, json.dumps(estimate.example).encode()))
-    with TemporaryDirectory(dir=settings.data_dir / "incoming") as scratch:
-        table, folder = Path(scratch, "table.csv"), Path(scratch, "dataset")
-        table.write_text(SAMPLE_FILE)
-        read_upload(Upload(table, table.name, FileOptions()), folder, Limits())
+        with surviving("warm-up"):
+            answer(Asked(name, json.dumps(estimate.example).encode()))
+    with surviving("warm-up"), Disk(settings).scratch() as scratch:
         for name, kind in job_kinds().items():
-            parameters = read_job(name, json.dumps(kind.example).encode(), folder, "example", Limits())
-            plan(name, parameters, folder, Limits())
+            plan_example(kind, scratch / name)
+        scratch.mkdir(exist_ok=True)
+        (table := scratch / "table.csv").write_text(SAMPLE_FILE)
+        read_upload(Upload(table, table.name, FileOptions()), scratch / "table", Limits())
 
 
 def _render(name: str, parameters: BaseModel, result: BaseModel, version: str, filename: str) -> bytes:
@@ -144,9 +139,3 @@ def _render(name: str, parameters: BaseModel, result: BaseModel, version: str, f
 
 def _content(body: bytes | Path) -> bytes:
     return body if isinstance(body, bytes) else body.read_bytes()
-
-
-def _emptied(folder: Path) -> Path:
-    remove(folder)
-    folder.mkdir(parents=True)
-    return folder

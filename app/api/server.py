@@ -9,6 +9,7 @@ from types import FrameType
 import uvicorn
 
 from app.api.application import create_app
+from app.api.helpers import Helpers
 from app.logs import log
 from app.settings import Settings
 
@@ -18,8 +19,8 @@ SWITCH_SECONDS = 0.001
 
 
 class Server(uvicorn.Server):
-    def __init__(self, settings: Settings, are_workers_ready: Callable[[], bool]) -> None:
-        self._app = create_app(settings, are_workers_ready)
+    def __init__(self, settings: Settings, helpers: Helpers, are_workers_ready: Callable[[], bool]) -> None:
+        self._app = create_app(settings, helpers, are_workers_ready)
         super().__init__(
             uvicorn.Config(
                 self._app,

@@ -1,7 +1,6 @@
 """What the routes work with, and the background work of an API process."""
 
 import asyncio
-import gc
 import threading
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -15,10 +14,10 @@ from app.api import intake
 from app.api.helpers import CALLERS, Helpers
 from app.api.metrics import Metrics
 from app.api.submission import Submissions
-from app.errors import Unavailable
 from app.jobs.backend import Backend
 from app.jobs.jobs import JobEvent
-from app.logs import log, trace
+from app.logs import surviving
+from app.runtime import finish_loading
 from app.settings import Settings
 
 SWEEP_SECONDS = 1.0
@@ -26,10 +25,10 @@ SWEEPS_PER_CLEAN_UP = 30
 
 
 class Service:
-    def __init__(self, settings: Settings, metrics: Metrics) -> None:
+    def __init__(self, settings: Settings, metrics: Metrics, helpers: Helpers) -> None:
         self.settings, self.metrics = settings, metrics
         self.backend = Backend(settings)
-        self.helpers = Helpers(settings)
+        self.helpers = helpers
         self.submissions = Submissions(self.backend, self.helpers)
         # Apart from the threads that wait on the store, so that estimates go on while it is down.
         self.estimators = ThreadPoolExecutor(2, "estimate")
@@ -43,7 +42,6 @@ class Service:
         await asyncio.to_thread(self._warm_up)
         for chore in (lambda: self._listen(loop, stop), lambda: self._sweep(stop)):
             threading.Thread(target=chore, daemon=True).start()
-        self.helpers.start()
         try:
             yield
         finally:
@@ -63,16 +61,16 @@ class Service:
                 del self._watchers[job_id]
 
     def _warm_up(self) -> None:
-        with _surviving("warm-up"):
-            intake.warm_up(self.settings)
+        intake.warm_up(self.settings)
+        with surviving("warm-up"):
             self.backend.count_workers()
             self.backend.wake_workers(1)
-        gc.freeze()  # Later collections skip all that was loaded, which would otherwise pause requests for 50 ms.
+        finish_loading()
 
     def _listen(self, loop: asyncio.AbstractEventLoop, stop: threading.Event) -> None:
         while not stop.is_set():
             heard = False
-            with _surviving("listening"):
+            with surviving("listening"):
                 if message := self.backend.store.listen(SWEEP_SECONDS):
                     loop.call_soon_threadsafe(self._on_event, JobEvent.model_validate_json(message))
                 heard = True
@@ -88,7 +86,7 @@ class Service:
         for sweep in count():
             if stop.wait(SWEEP_SECONDS):
                 return
-            with _surviving("sweep"):
+            with surviving("sweep"):
                 self.backend.count_workers()
                 self.backend.expire()
                 if sweep % SWEEPS_PER_CLEAN_UP == 0:
@@ -97,14 +95,3 @@ class Service:
 
 def service_of(request: Request) -> Service:
     return request.app.state.service
-
-
-@contextmanager
-def _surviving(chore: str) -> Iterator[None]:
-    """Chores come round again, and /readyz reports a store that is down."""
-    try:
-        yield
-    except Unavailable:
-        pass
-    except Exception as error:
-        log.error(f"{chore} failed", **trace(error))

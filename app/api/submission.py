@@ -56,7 +56,9 @@ class Submissions:
     def add_dataset(self, owner: str, upload: Upload) -> StoredDataset:
         folder = upload.path.with_name("dataset")
         self._read_table(upload, folder)
-        return self._backend.datasets.add(new_id(), owner, folder, durable=True)
+        record = self._backend.datasets.add(new_id(), owner, folder)
+        self._backend.flush(record.id)
+        return record
 
     def submit_json(self, order: Order, body: bytes | Path) -> Job:
         def read(dataset_id: str) -> Parameters:
@@ -84,13 +86,15 @@ class Submissions:
     def _submit(self, order: Order, read: Callable[[str], Parameters], digest: Callable[[], str]) -> Job:
         """The id follows from the Idempotency-Key, so the store's atomic insert settles a race between retries."""
         if order.idempotency_key is None:
-            return self._create(order, new_id(), None, read)
-        job_id = sha256(f"{order.owner}\n{order.idempotency_key}".encode()).hexdigest()[:32]
-        fingerprint = f"{order.kind}:{digest()}"
-        job = self._backend.jobs.find(job_id) or self._create(order, job_id, fingerprint, read)
+            job_id, fingerprint, earlier = new_id(), None, None
+        else:
+            job_id = sha256(f"{order.owner}\n{order.idempotency_key}".encode()).hexdigest()[:32]
+            fingerprint, earlier = f"{order.kind}:{digest()}", self._backend.jobs.find(job_id)
+        job = earlier or self._create(order, job_id, fingerprint, read)
         if job.fingerprint != fingerprint:
             detail = "This Idempotency-Key was used with a different request. Use a new key."
             raise InvalidInput("idempotency_key_reused", detail, field="Idempotency-Key")
+        self._backend.flush(job.dataset_id if job.owns_dataset else None)
         return job
 
     def _create(self, order: Order, job_id: str, fingerprint: str | None, read: Callable[[str], Parameters]) -> Job:
@@ -117,7 +121,7 @@ class Submissions:
             turn=now,
         )
         if job.owns_dataset:
-            backend.datasets.add(own_id, order.owner, order.dataset_folder, durable=False)
+            backend.datasets.add(own_id, order.owner, order.dataset_folder)
         stored = None
         try:
             stored = backend.jobs.add(job)

@@ -25,6 +25,7 @@ def serve(
     workers: Annotated[int | None, typer.Option(min=0, help="0 for the API alone.  [default: one a core]")] = None,
 ) -> None:
     """Run the API and its workers. Every setting can also be a SAMPLEWISE_ variable."""
+    from app.api.helpers import Helpers
     from app.settings import is_loopback
     from worker.supervisor import supervised_pool
 
@@ -37,12 +38,15 @@ def serve(
         )
     with ExitStack() as stack:
         listener = stack.enter_context(_bind(settings.host, settings.port))
-        # The workers load while the API does.
+        # The workers and the API's helper load while the API does.
+        helpers = Helpers(settings)
+        helpers.start()
+        stack.callback(helpers.stop)
         warm = stack.enter_context(supervised_pool(settings)) if settings.workers != 0 else None
 
         from app.api.server import Server
 
-        Server(settings, lambda: warm is None or warm.is_set()).serve_on(listener)
+        Server(settings, helpers, lambda: warm is None or warm.is_set()).serve_on(listener)
 
 
 def worker(
@@ -62,9 +66,10 @@ def worker(
 
 def _prepare(**options: Any) -> "Settings":
     from app.logs import configure_logs, log
-    from app.runtime import prepare_numerics
+    from app.runtime import begin_loading, prepare_numerics
     from app.settings import load_settings, unknown_variables
 
+    begin_loading()
     settings = load_settings(**options)
     configure_logs(settings.log_level)
     if unknown := unknown_variables():

@@ -47,6 +47,12 @@ class Backend:
         self.disk.require_room()
         self.store.put(Probe(id="ready", written_at=time.time()))
 
+    def flush(self, dataset_id: str | None) -> None:
+        """Make what has been accepted safe from a power cut. Workers need not wait for this, but the reply must."""
+        if dataset_id:
+            self.disk.flush_dataset(dataset_id)
+        self.store.flush()
+
     def count_workers(self) -> int:
         pools = self.store.scan(Heartbeat, POOLS, after=time.time(), limit=1000)
         self._workers_seen = sum(pool.workers for pool in pools)

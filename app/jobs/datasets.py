@@ -40,7 +40,7 @@ class Datasets:
     def folder(self, id: str) -> Path:
         return self._disk.datasets / id
 
-    def add(self, id: str, owner: str, folder: Path, *, durable: bool) -> StoredDataset:
+    def add(self, id: str, owner: str, folder: Path) -> StoredDataset:
         """Take over a finished folder."""
         now, size, quota = time.time(), size_of(folder), self._settings.key_bytes
         if self._settings.api_keys and self._store.total(sizes_of(owner)) + size > quota:
@@ -50,8 +50,8 @@ class Datasets:
         expires_at = now + self._settings.retention_seconds
         record = StoredDataset(id=id, owner=owner, bytes=size, created_at=now, expires_at=expires_at)
         try:
-            self._disk.keep_dataset(folder, id)
-            self._store.insert(record, durable=durable)
+            folder.rename(self.folder(id))
+            self._store.insert(record)
         except Exception:
             remove(self.folder(id))
             raise

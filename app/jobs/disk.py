@@ -5,7 +5,7 @@ import shutil
 import time
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -22,6 +22,15 @@ def new_id() -> str:
 
 def remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def flush_path(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def size_of(folder: Path) -> int:
@@ -62,14 +71,9 @@ class Disk:
         finally:
             remove(folder)
 
-    def keep_dataset(self, folder: Path, id: str) -> None:
-        kept = folder.rename(self.datasets / id)
-        for path in (*kept.rglob("*"), kept, self.datasets):
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+    def flush_dataset(self, id: str) -> None:
+        for path in (*(self.datasets / id).glob("*"), self.datasets / id, self.datasets):
+            flush_path(path)
 
     def write_partial(self, partials_id: str, shard: int, partial: Partial) -> None:
         folder = self.partials / partials_id

@@ -42,7 +42,7 @@ class Jobs:
         with self._admission:
             while not (earlier := self.find(job.id)):
                 job.turn = job.created_at + job.shard_seconds * (1 + self._require_place(job.owner))
-                if self._store.insert(job, durable=True):
+                if self._store.insert(job):
                     break
         if earlier:
             return earlier
@@ -76,7 +76,7 @@ class Jobs:
     def next_in_line(self) -> Job | None:
         return next(iter(self._store.scan(Job, CLAIMABLE, limit=1)), None)
 
-    def change(self, id: str, change: Callable[[Job], object], *, durable: bool = False) -> Job | None:
+    def change(self, id: str, change: Callable[[Job], object]) -> Job | None:
         """Apply one of the record's changes, and do what follows from it. None if it did not apply."""
         losses_before = 0
 
@@ -85,7 +85,7 @@ class Jobs:
             losses_before = sum(job.losses.values())
             return change(job)
 
-        if job := self._store.update(Job, id, counted, durable=durable):
+        if job := self._store.update(Job, id, counted):
             lost = sum(job.losses.values()) - losses_before
             if job.is_over or lost > 0:
                 self._report(job, retries=0 if job.is_over else lost)
@@ -93,7 +93,9 @@ class Jobs:
 
     def cancel(self, id: str, owner: str) -> Job:
         self.get(id, owner)
-        return self.change(id, lambda job: job.cancel(time.time()), durable=True) or self.get(id, owner)
+        canceled = self.change(id, lambda job: job.cancel(time.time()))
+        self._store.flush()
+        return canceled or self.get(id, owner)
 
     def delete(self, id: str, owner: str) -> None:
         """Rows that came with the job go with it."""

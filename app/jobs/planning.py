@@ -2,13 +2,16 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from app.errors import LimitExceeded
 from app.kinds.base import Context, JobKind, P, Plan
+from app.kinds.data_parameters import DataParameters
 from app.kinds.registry import TITLES, question
 from app.limits import Limits
 from app.tables.dataset import Dataset
+
+INLINE_FIELDS = {"X", "y"}
 
 
 @cache
@@ -18,6 +21,20 @@ def job_kinds() -> dict[str, JobKind[Any, Any]]:
 
 def job_context(dataset_folder: Path | None, limits: Limits) -> Context:
     return Context(limits, Dataset(dataset_folder) if dataset_folder else None)
+
+
+def store_inline(parameters: P, folder: Path, dataset_id: str, limits: Limits) -> P:
+    """Inline rows are written to `folder`, and the parameters then name them as `dataset_id`."""
+    if not isinstance(parameters, DataParameters) or parameters.X is None or parameters.y is None:
+        return parameters
+    Dataset.from_arrays(folder, parameters.X, parameters.y, limits)
+    return cast(P, parameters.model_copy(update={"dataset_id": dataset_id} | dict.fromkeys(INLINE_FIELDS)))
+
+
+def plan_example(kind: JobKind[P, Any], folder: Path) -> tuple[Plan[P], Context]:
+    parameters = store_inline(kind.parameters.model_validate(kind.example), folder, "example", Limits())
+    context = job_context(folder, Limits())
+    return kind.plan(parameters, context), context
 
 
 def plan_job(kind: JobKind[P, Any], parameters: P, context: Context) -> Plan[P]:

@@ -17,7 +17,7 @@ def backend(tmp_path):
 
 def stored_dataset(backend, tmp_path):
     (folder := tmp_path / "draft").mkdir()
-    return backend.datasets.add("d", "anyone", folder, durable=False)
+    return backend.datasets.add("d", "anyone", folder)
 
 
 def test_one_key_s_backlog_does_not_hold_up_another_key(backend):

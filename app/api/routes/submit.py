@@ -12,14 +12,13 @@ from starlette.responses import Response
 from app.api.bodies import receive_inline, receive_json, received_upload
 from app.api.envelope import typed_reply
 from app.api.flat import Schema, flat_fields
-from app.api.intake import INLINE_FIELDS
 from app.api.problems import problems
 from app.api.routes import identifier
 from app.api.service import service_of
 from app.api.submission import Order
 from app.api.waiting import job_response
 from app.errors import InvalidInput
-from app.jobs.planning import job_kinds
+from app.jobs.planning import INLINE_FIELDS, job_kinds
 from app.kinds.base import JobKind
 from app.kinds.data_parameters import DataParameters
 from app.kinds.registry import TITLES

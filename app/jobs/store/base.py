@@ -46,7 +46,7 @@ R = TypeVar("R", bound=Record)
 class Store(ABC):
     """Every method raises `Unavailable`, and quickly, while the backend is down. Threads may share a store.
 
-    Any write survives the death of a process. A `durable` one also survives a power cut, with all writes before it.
+    A write survives the death of any process at once, and a power cut after `flush`.
     """
 
     def __init__(self) -> None:
@@ -57,9 +57,9 @@ class Store(ABC):
         body = self._read(model.key(id))
         return model.model_validate_json(body) if body else None
 
-    def insert(self, record: Record, *, durable: bool = False) -> bool:
+    def insert(self, record: Record) -> bool:
         """False if the id is taken."""
-        return self._swap(record.key(record.id), b"", _dump(record), {}, record.indexes(), durable)
+        return self._swap(record.key(record.id), b"", _dump(record), {}, record.indexes())
 
     def put(self, record: Record) -> None:
         """Insert or replace."""
@@ -67,10 +67,10 @@ class Store(ABC):
         while True:
             body = self._read(key)
             before = record.model_validate_json(body).indexes() if body else {}
-            if self._swap(key, body, _dump(record), before, record.indexes(), False):
+            if self._swap(key, body, _dump(record), before, record.indexes()):
                 return
 
-    def update(self, model: type[R], id: str, change: Callable[[R], object], *, durable: bool = False) -> R | None:
+    def update(self, model: type[R], id: str, change: Callable[[R], object]) -> R | None:
         """Atomically apply `change`, which may be called again. None if there is no record, or `change` is falsy."""
         key = model.key(id)
         while body := self._read(key):
@@ -78,7 +78,7 @@ class Store(ABC):
             before = record.indexes()
             if not change(record):
                 break
-            if self._swap(key, body, _dump(record), before, record.indexes(), durable):
+            if self._swap(key, body, _dump(record), before, record.indexes()):
                 return record
         return None
 
@@ -88,7 +88,7 @@ class Store(ABC):
             record = model.model_validate_json(body)
             if not only_if(record):
                 break
-            if self._swap(key, body, b"", record.indexes(), {}, False):
+            if self._swap(key, body, b"", record.indexes(), {}):
                 return record
         return None
 
@@ -104,6 +104,9 @@ class Store(ABC):
     @abstractmethod
     def total(self, index: str) -> float:
         """The sum of an index's scores."""
+
+    @abstractmethod
+    def flush(self) -> None: ...
 
     @abstractmethod
     def announce(self, message: bytes) -> None:
@@ -126,7 +129,7 @@ class Store(ABC):
         """Empty for no record."""
 
     @abstractmethod
-    def _swap(self, key: str, old: bytes, new: bytes, leave: Indexes, enter: Indexes, durable: bool) -> bool:
+    def _swap(self, key: str, old: bytes, new: bytes, leave: Indexes, enter: Indexes) -> bool:
         """If the record is still `old`, make it `new` and move it between indexes, all at once."""
 
     @abstractmethod

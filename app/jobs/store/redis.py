@@ -55,6 +55,9 @@ class RedisStore(Store):
         with self._redis() as redis:
             return float(redis.eval(TOTAL, 1, INDEX + index))
 
+    def flush(self) -> None:
+        """Redis has flushed each write before it answers."""
+
     def announce(self, message: bytes) -> None:
         with self._redis() as redis:
             redis.publish(self._channel, message)
@@ -77,7 +80,7 @@ class RedisStore(Store):
         with self._redis() as redis:
             return redis.get(NAMESPACE + key) or b""
 
-    def _swap(self, key: str, old: bytes, new: bytes, leave: Indexes, enter: Indexes, durable: bool) -> bool:
+    def _swap(self, key: str, old: bytes, new: bytes, leave: Indexes, enter: Indexes) -> bool:
         keys = [NAMESPACE + key, *(INDEX + name for name in chain(enter, leave.keys() - enter.keys()))]
         with self._redis() as redis:
             return bool(redis.eval(SWAP, len(keys), *keys, old, new, *enter.values()))

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from app.jobs.disk import flush_path
 from app.jobs.pipe import Pipe
 from app.jobs.store.base import TIMEOUT_SECONDS, Indexes, Store
 
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS entries (name TEXT, score REAL, key TEXT, PRIMARY KEY (name, score, key)) WITHOUT ROWID;
@@ -35,6 +37,10 @@ class SqliteStore(Store):
         with self._database() as database:
             return database.execute("SELECT total(score) FROM entries WHERE name = ?", (index,)).fetchone()[0]
 
+    def flush(self) -> None:
+        # What `synchronous = FULL` does, but outside the write lock, where it would keep the workers waiting.
+        flush_path(self._folder / "store.sqlite-wal")
+
     def announce(self, message: bytes) -> None:
         self._announcements.write(message)
 
@@ -55,9 +61,8 @@ class SqliteStore(Store):
         with self._database() as database:
             return _body(database, key)
 
-    def _swap(self, key: str, old: bytes, new: bytes, leave: Indexes, enter: Indexes, durable: bool) -> bool:
+    def _swap(self, key: str, old: bytes, new: bytes, leave: Indexes, enter: Indexes) -> bool:
         with self._database() as database, database:
-            database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             database.execute("BEGIN IMMEDIATE")
             if _body(database, key) != old:
                 return False

@@ -1,0 +1,1 @@
+"""Long runs on real processes. See `python -m tests.campaign --help`."""
