@@ -81,8 +81,8 @@ class Dataset:
         self.folder.mkdir(parents=True, exist_ok=True)
         header = _Header(format_version=FORMAT_VERSION, names=table.names, words=table.words, file=table.file)
         (self.folder / "table.json").write_bytes(header.model_dump_json().encode())
-        for name in ("values", "row_numbers"):
-            np.save(self.folder / f"{name}.npy", getattr(table, name))
+        np.save(self.folder / "values.npy", table.values)
+        np.save(self.folder / "row_numbers.npy", table.row_numbers)
 
         # A job can still succeed with other options, so a problem with the defaults is reported and not raised.
         label = group = problem = None

@@ -1,23 +1,19 @@
 """A typed table: every column of a file, before any is chosen as label, group or feature."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from app.errors import InvalidInput
 from app.tables.cells import fold, number_text
 from app.tables.reading import ColumnType, FileReading, listed, quoted
+from app.tables.steps import CELLS_PER_TASK, in_threads, steps
 
-CELLS_PER_STEP = 2**16
-
-
-def steps(length: int, breadth: int, least: int = 1) -> Iterator[slice]:
-    """Slices that keep temporary arrays in cache, and let other threads run in between."""
-    step = max(least, CELLS_PER_STEP // max(breadth, 1))
-    return (slice(start, start + step) for start in range(0, length, step))
+Outcome = TypeVar("Outcome")
 
 
 def narrowest(values: np.ndarray) -> np.ndarray:
@@ -28,6 +24,11 @@ def narrowest(values: np.ndarray) -> np.ndarray:
             if ((single != part) & (single == single)).any():
                 return values
     return single
+
+
+def _count_whole_values(ordered: np.ndarray) -> np.ndarray:
+    changes = np.bitwise_count(np.packbits(ordered[:, 1:] > ordered[:, :-1], axis=1)).sum(axis=1, dtype=np.int64)
+    return np.where((np.floor(ordered) < ordered).any(axis=1), 0, changes + 1)
 
 
 @dataclass(frozen=True)
@@ -85,22 +86,23 @@ class Table:
             np.fmin(lows[: len(block)], block, out=lows[: len(block)])
             np.fmax(highs[: len(block)], block, out=highs[: len(block)])
         distinct = np.zeros(width, np.int64)
-        may_be_whole = ~(np.floor(first) < first).any(axis=0) & (missing < rows)
-        for columns, ordered in self.sorted_columns(np.flatnonzero(may_be_whole)):
-            changes = np.packbits(ordered[:, 1:] > ordered[:, :-1], axis=1)
-            is_whole = ~(np.floor(ordered) < ordered).any(axis=1)
-            distinct[columns] = is_whole * (1 + np.bitwise_count(changes).sum(axis=1, dtype=np.int64))
+        maybe_whole = np.flatnonzero(~(np.floor(first) < first).any(axis=0) & (missing < rows))
+        if len(maybe_whole):
+            distinct[maybe_whole] = np.concatenate(list(self.map_sorted(_count_whole_values, maybe_whole)))
         low, high = np.fmin.reduce(lows).astype(np.float64), np.fmax.reduce(highs).astype(np.float64)
         return Profile(missing, low, high, distinct)
 
-    def sorted_columns(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """A few columns at a time, each as a sorted row with its missing cells last."""
-        for step in steps(len(columns), len(self), least=16 if len(columns) > 100 else 4):
-            ordered = np.empty((len(columns[step]), len(self)), self.values.dtype)
-            for part in steps(len(self), 8 * len(ordered)):
-                ordered[:, part] = self.values[part].take(columns[step], axis=1).T
+    def map_sorted(self, work: Callable[[np.ndarray], Outcome], columns: np.ndarray) -> Iterator[Outcome]:
+        """Calls `work` on a few columns at a time, each as a sorted row with its missing cells last."""
+
+        def sort(some: slice) -> Outcome:
+            ordered = np.empty((len(columns[some]), len(self)), self.values.dtype)
+            for step in steps(len(self), 4 * len(ordered)):
+                ordered[:, step] = self.values[step].take(columns[some], axis=1).T
             ordered.sort()
-            yield columns[step], ordered
+            return work(ordered)
+
+        return in_threads(sort, steps(len(columns), len(self), CELLS_PER_TASK // 2))
 
     def blocks(self, columns: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """Copies of the given columns, a few rows at a time."""

@@ -13,7 +13,8 @@ from app.limits import Limits
 from app.tables.cells import number_text, tidy
 from app.tables.reading import FileReading, Format, counted, listed, quoted
 from app.tables.size import check_limit, check_shape
-from app.tables.table import Table, Words, narrowest, steps
+from app.tables.steps import steps
+from app.tables.table import Table, Words, narrowest
 
 ARRAY_NAMES = {"X": ("x", "features", "data"), "y": ("y", "labels", "label", "target"), "group": ("group", "groups")}
 

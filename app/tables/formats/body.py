@@ -2,12 +2,9 @@
 
 import csv
 import re
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -19,8 +16,8 @@ from app.tables.formats.grid import Block, Grid, split_cells, unclosed_quote
 from app.tables.formats.layout import Rows
 from app.tables.options import Decimal
 from app.tables.size import check_shape
+from app.tables.steps import in_threads
 
-THREADS = 2
 MOST_RAGGED_ROWS = 10_000
 
 
@@ -42,10 +39,8 @@ def read_body(grid: Grid, chunks: Iterator[str], dialect: Dialect, first_rows: R
     keys = list(map(str, range(grid.width)))
     # Saying which columns hold numbers saves pyarrow from trying every other type on each of them first.
     number = re.compile(rf" ?-?(?:\d{{1,15}}|\d*[{dialect.decimal}]\d+(?:[eE][-+]?\d+)?)")
-    whole_rows = [row for row in first_rows if len(row) == grid.width]
-    numeric = [
-        key for key, *cells in zip(keys, *whole_rows, strict=True) if cells and all(map(number.fullmatch, cells))
-    ]
+    columns = zip(keys, *(row for row in first_rows if len(row) == grid.width), strict=True)
+    numeric = [key for key, *cells in columns if cells and all(map(number.fullmatch, cells))]
 
     def parse(chunk: str) -> Parsed:
         data = chunk.encode()
@@ -60,7 +55,7 @@ def read_body(grid: Grid, chunks: Iterator[str], dialect: Dialect, first_rows: R
             raise damaged("CSV", "its rows cannot be told apart") from error
 
     first_row = grid.layout.first_row + 1
-    for parsed in _in_threads(parse, chunks):
+    for parsed in in_threads(parse, chunks):
         ragged = {first_row + at: _cells(text, first_row + at, dialect) for at, text in parsed.ragged.items()}
         if parsed.block is None:
             raise grid.ragged_error(*next(iter(ragged.items())))
@@ -69,21 +64,6 @@ def read_body(grid: Grid, chunks: Iterator[str], dialect: Dialect, first_rows: R
         if ragged:
             grid.add_ragged(ragged)
         first_row += len(numbers)
-
-
-def _in_threads(parse: Callable[[str], Parsed], chunks: Iterator[str]) -> Iterator[Parsed]:
-    """In order, and reading only a little ahead."""
-    first = list(islice(chunks, 2))
-    if len(first) < 2:
-        yield from map(parse, first)
-        return
-    with ThreadPoolExecutor(THREADS) as pool:
-        pending: deque[Future[Parsed]] = deque()
-        for chunk in chain(first, chunks):
-            pending.append(pool.submit(parse, chunk))
-            if len(pending) > THREADS:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
 
 
 def _parse(data: bytes, keys: list[str], dialect: Dialect, numeric: list[str]) -> Parsed:
@@ -112,6 +92,7 @@ def _parse(data: bytes, keys: list[str], dialect: Dialect, numeric: list[str]) -
                 decimal_point=dialect.decimal,
                 check_utf8=False,
             ),
+            memory_pool=pa.system_memory_pool(),
         )
     except pa.ArrowInvalid:
         if len(ragged) < MOST_RAGGED_ROWS:

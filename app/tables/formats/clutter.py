@@ -6,7 +6,7 @@ import numpy as np
 
 from app.tables.cells import parse_amount
 from app.tables.formats.grid import EMPTY, Grid, Texts
-from app.tables.table import steps
+from app.tables.steps import steps
 
 TOTAL = re.compile(
     r"(?:.{1,30} )?(?:sub-?)?totals?(?: ?[:(].{0,20})?|(?:sum|summe|gesamt|gesamtergebnis|zwischensumme|合计|合計):?",
@@ -23,9 +23,9 @@ def find_clutter(grid: Grid, texts: dict[int, Texts]) -> dict[str, np.ndarray]:
     """For each reason, which of the grid's rows it rules out."""
     rows = len(grid.numbers)
     filled, headings = np.empty(rows, np.int64), np.zeros(rows, np.int64)
+    ones = np.ones(grid.width, np.float32)
     for step in steps(rows, grid.width):
-        gaps = np.isnan(grid.numbers[step])
-        filled[step] = grid.width - (gaps.sum(axis=1) if gaps.any() else 0)
+        filled[step] = grid.width - np.isnan(grid.numbers[step]).astype(np.float32) @ ones
     totals, comments = np.zeros(rows, bool), np.zeros(rows, bool)
     is_first_text = np.ones(rows, bool)
     for column, text in texts.items():

@@ -53,7 +53,7 @@ def split_cells(columns: list[pa.Array]) -> Block:
     numbers = np.empty((0, len(columns)), np.float32)
     if rows:
         batch = pa.RecordBatch.from_arrays(plain, [""] * len(plain))
-        numbers = narrowest(batch.to_tensor(null_to_nan=True).to_numpy())
+        numbers = narrowest(batch.to_tensor(null_to_nan=True, memory_pool=pa.system_memory_pool()).to_numpy())
     texts = {index: columns[index].dictionary_encode() for index in worded if columns[index].null_count < rows}
     return Block(numbers, texts)
 

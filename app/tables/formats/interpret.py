@@ -20,7 +20,8 @@ from app.tables.formats.clutter import find_clutter
 from app.tables.formats.grid import EXACT_IN_FLOAT64, Grid, Texts
 from app.tables.options import Decimal, FileOptions
 from app.tables.reading import FileReading, SkippedRows
-from app.tables.table import Table, Words, narrowest, steps
+from app.tables.steps import steps
+from app.tables.table import Table, Words, narrowest
 
 SHOWN_ROWS = 10
 FEW_VALUES = 10

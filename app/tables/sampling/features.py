@@ -8,7 +8,8 @@ from app.limits import Limits
 from app.tables.dates import day_numbers
 from app.tables.reading import quoted
 from app.tables.size import check_limit
-from app.tables.table import Table, steps
+from app.tables.steps import CELLS_PER_TASK, in_threads, steps
+from app.tables.table import Table
 
 ROWS_FOR_CENTRE = 255
 # Powers of two between which the widest feature's squares are safe in float32, and below which no feature falls.
@@ -80,20 +81,23 @@ def _centre_into(
     """Returns each column's centre, standard deviation and number of imputed cells."""
     shifts = _shifts(table, columns)
     centre = np.ldexp(_medians(table, rows, columns), shifts)
-    has_gaps = table.profile.missing[columns].any()
-    sums, squares, imputed = np.zeros(len(columns)), np.zeros(len(columns)), np.zeros(len(columns), np.int64)
-    for step, block in table.blocks(columns, rows):
-        block = block.astype(np.float64, copy=False)
-        if shifts.any():
-            block = np.ldexp(block, shifts)
-        block -= centre
-        if has_gaps:
-            gaps = np.isnan(block)
-            imputed += gaps.sum(axis=0)
-            block[gaps] = 0
-        out[step] = block
-        sums += np.einsum("ij->j", block)
-        squares += np.einsum("ij,ij->j", block, block)
+    is_shifted, has_gaps = shifts.any(), table.profile.missing[columns].any()
+
+    def fill(task: slice) -> np.ndarray:
+        totals = np.zeros((3, len(columns)))
+        for step, block in table.blocks(columns, rows[task]):
+            block = np.ldexp(block, shifts, dtype=np.float64) if is_shifted else block.astype(np.float64, copy=False)
+            block -= centre
+            if has_gaps:
+                gaps = np.isnan(block)
+                totals[2] += gaps.sum(axis=0)
+                block[gaps] = 0
+            out[task][step] = block
+            totals[0] += np.einsum("ij->j", block)
+            totals[1] += np.einsum("ij,ij->j", block, block)
+        return totals
+
+    sums, squares, imputed = np.sum(list(in_threads(fill, steps(len(rows), len(columns), CELLS_PER_TASK))), axis=0)
     variance = squares / len(rows) - (sums / len(rows)) ** 2
     return centre, np.sqrt(np.where(variance > 0, variance, 1)), imputed
 

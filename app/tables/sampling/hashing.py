@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.tables.table import Table, steps
+from app.tables.steps import steps
+from app.tables.table import Table
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

@@ -7,7 +7,8 @@ will also agree with future rows, and removing them would make it look too high.
 import numpy as np
 
 from app.tables.sampling.hashing import weights
-from app.tables.table import CELLS_PER_STEP, Table
+from app.tables.steps import CELLS_PER_STEP
+from app.tables.table import Table
 
 LEAST_ROWS_TO_SEE_PASTING = 20
 COMMONLY = 0.75
@@ -30,7 +31,7 @@ def repeat_by_chance(table: Table, columns: np.ndarray, distinct_rows: np.ndarra
     pairs = len(table) * (len(table) - 1) / 2
     equal_pairs = (counts * (counts - 1) / 2).sum()
     with np.errstate(over="ignore", invalid="ignore"):
-        step, agreeing_pairs = _lattice(table, columns)
+        step, agreeing_pairs = np.hstack(list(table.map_sorted(_lattice, columns)))
         # How often different rows agree in each column, and at least what its resolution implies.
         agreement = np.fmax(
             (agreeing_pairs - equal_pairs) / (pairs - equal_pairs), step / (high[columns] - low[columns] + step)
@@ -41,17 +42,14 @@ def repeat_by_chance(table: Table, columns: np.ndarray, distinct_rows: np.ndarra
         return _have_neighbours(table, columns, step, distinct_rows, counts)
 
 
-def _lattice(table: Table, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's smallest gap between values, and its number of pairs of rows with the same value."""
-    steps, pairs = [], []
-    position = np.arange(1, len(table), dtype=np.int32)
-    for _, ordered in table.sorted_columns(columns):
+def _lattice(ordered: np.ndarray) -> np.ndarray:
+    """Each sorted column's smallest gap between values, and its number of pairs of rows with the same value."""
+    position = np.arange(1, ordered.shape[1], dtype=np.int32)
+    with np.errstate(over="ignore"):
         gaps = np.diff(ordered)
-        changes = gaps > 0
-        steps.append(np.where(changes, gaps, np.inf).min(axis=1))
-        run_starts = np.maximum.accumulate(position * (gaps != 0), axis=1)
-        pairs.append(position.sum(dtype=np.int64) - run_starts.sum(axis=1, dtype=np.int64))
-    return np.concatenate(steps).astype(np.float64), np.concatenate(pairs)
+    run_starts = np.maximum.accumulate(position * (gaps != 0), axis=1)
+    pairs = position.sum(dtype=np.int64) - run_starts.sum(axis=1, dtype=np.int64)
+    return np.stack([np.where(gaps > 0, gaps, np.inf).min(axis=1), pairs])
 
 
 def _have_neighbours(
