@@ -14,7 +14,7 @@ from app.stats.forecast import MeasuredCurve
 from app.stats.forecast.trend import has_fallen
 
 FEWEST_SIZES = 4
-MOST_POINTS = 2000
+MOST_POINTS = 10_000
 NARROWEST_RANGE = 1.5
 """The largest size must be so many times the smallest, or the points show noise and no slope."""
 

@@ -50,7 +50,7 @@ class ForecastBand(Block):
 
 
 class TargetPlan(Block):
-    """The training rows that the target needs, in all. A size that does not exist is null."""
+    """Training rows in all. A size that does not exist, or lies too far off to name, is null."""
 
     outcome: TargetOutcome = Field(description="`undetermined` means that this curve cannot tell.")
     error: float = Field(description="The target, as an error.")
@@ -69,7 +69,7 @@ class TargetPlan(Block):
         description="Independent test items, apart from the training rows, that measure the result to ± `test_margin` "
         "at 95% confidence."
     )
-    test_margin: float = Field(description="A quarter of the target error.")
+    test_margin: float = Field(description="A quarter of the target error, or of its score if that is smaller.")
 
 
 class Verdict(Block):

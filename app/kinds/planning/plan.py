@@ -9,7 +9,7 @@ from app.kinds.planning.comparison import fit_kier_aach
 from app.kinds.planning.fields import PlanningFields
 from app.kinds.planning.findings import plan_findings
 from app.kinds.planning.summary import summarise
-from app.kinds.planning.target import plan_target
+from app.kinds.planning.target import HORIZON_TIMES, plan_target
 from app.kinds.planning.terms import Terms, groups_for
 from app.kinds.planning.verdict import give_verdict
 from app.stats.forecast import LARGEST_SIZE, VALIDATED_TIMES, Curve, Forecast, forecast_curve
@@ -18,7 +18,6 @@ from app.stats.forecast.trend import Trend, trend_of
 
 DEFAULT_TIMES = (2, 4, 8, 16)
 BAND_POINTS = 9
-BAND_TIMES = 256
 
 
 def plan_study(curve: Curve, fields: PlanningFields, terms: Terms, error_curve: Curve | None = None) -> PlanningResult:
@@ -67,7 +66,7 @@ def _intervals(
 
 
 def _band(curve: Curve, forecast: Forecast, fields: PlanningFields, largest_named: int) -> ForecastBand:
-    times = np.clip(1.25 * largest_named / curve.rows, VALIDATED_TIMES, BAND_TIMES)
+    times = np.clip(1.25 * largest_named / curve.rows, VALIDATED_TIMES, HORIZON_TIMES)
     sizes = [round(curve.rows * times ** (step / (BAND_POINTS - 1))) for step in range(BAND_POINTS)]
     errors, low, high = np.round(_quantiles(forecast, sizes, fields), 6).tolist()
     return ForecastBand(sizes=sizes, errors=errors, low=low, high=high)

@@ -12,8 +12,7 @@ from app.stats.forecast import VALIDATED_TIMES
 
 REFERENCES = (
     "Kier C, Aach T. Predicting the benefit of sample size extension in multiclass k-NN classification. ICPR 2006.",
-    "Mohr F, Viering TJ, Loog M, van Rijn JN. LCDB 1.0: an extensive learning curves database for classification "
-    "tasks. ECML PKDD 2022.",
+    "Mohr F and others. The Learning Curve Database. ECML 2022.",
 )
 
 

@@ -39,10 +39,11 @@ def _about(curve: Curve, terms: Terms, size: int) -> str:
 def _about_target(curve: Curve, fields: PlanningFields, terms: Terms, target: TargetPlan) -> str:
     goal = terms.phrase(target.error)
     now = f"{terms.rate(curve.losses[-1])} at {terms.amount(curve.rows, groups_for(curve, curve.rows))}"
+    measured = f"The measured {terms.name} is {now}."
     if target.outcome == "already_met":
-        return f"The target of {goal} is already met: the measured {terms.name} is {now}."
+        return f"The target of {goal} is already met. {measured}"
     if target.outcome == "unreachable":
-        return f"More data alone is not expected to reach {goal}; the measured {terms.name} is {now}."
+        return f"More data alone is not expected to reach {goal}. {measured}"
     if target.outcome == "undetermined" or target.size is None or target.size_low is None:
         text = f"It cannot be told yet how many rows {goal} needs, or whether any number is enough"
         if target.size_low is not None and target.size_low > curve.rows:
@@ -51,14 +52,14 @@ def _about_target(curve: Curve, fields: PlanningFields, terms: Terms, target: Ta
     assured = (
         f"plan for {_about(curve, terms, target.assured_size)} to be {level(fields.assurance)} sure"
         if target.assured_size
-        else f"no size is {level(fields.assurance)} sure to reach it"
+        else f"no size within sight is {level(fields.assurance)} sure to reach it"
     )
     if target.size <= curve.rows:
-        return f"The target of {goal} may be met already ({now}), but that could be luck; {assured}."
+        return f"The target of {goal} is probably met already, though that could be luck; {assured}. {measured}"
     high = f"to {count(rounded_up(target.size_high))}" if target.size_high else "or more"
     return (
         f"Reaching {goal} should take about {_about(curve, terms, target.size)}, with a {level(fields.confidence)} "
-        f"range of {count(rounded_up(target.size_low))} {high}; {assured}. The measured {terms.name} is {now}."
+        f"range of {count(rounded_up(target.size_low))} {high}; {assured}. {measured}"
     )
 
 

@@ -12,8 +12,9 @@ from app.stats.test_size import cases_for_width
 CONVINCING = 0.8
 """The least probability that counts as met already, or as reachable past the validated sizes."""
 HOPELESS = 0.05
-HOPELESS_TIMES = 256
-"""A target is unreachable if the median never gets there and so many times the data has less than that chance."""
+"""A target is unreachable if the median never gets there, and it has less than this chance at the horizon."""
+HORIZON_TIMES = 256
+"""Sizes past this multiple of the data are not given, unless the forecast is sharp even there."""
 TEST_CONFIDENCE = 0.95
 
 
@@ -23,11 +24,12 @@ def plan_target(
     if (goal := fields.target_loss) is None:
         return None
     outcome = target_outcome(curve, forecast, trend, goal, fields.assurance)
-    has_sizes = outcome != "unreachable" and trend is not Trend.TOO_SMALL
-    size, low, high, assured = (
-        forecast.size_for(goal, level) if has_sizes else None
-        for level in (0.5, *fields.interval_levels, fields.assurance)
-    )
+    sizes = [forecast.size_for(goal, level) for level in (0.5, *fields.interval_levels, fields.assurance)]
+    if outcome == "unreachable" or trend is Trend.TOO_SMALL:
+        horizon = 0
+    else:
+        horizon = _horizon(curve, sizes[0] if outcome == "reachable" else None)
+    size, low, high, assured = (size if size and size <= horizon else None for size in sizes)
     margin = min(goal, 1 - goal) / 4
     test_cases = cases_for_width(goal, 2 * margin, TEST_CONFIDENCE) if margin > 1e-12 else None
     return TargetPlan(
@@ -56,9 +58,13 @@ def target_outcome(curve: Curve, forecast: Forecast, trend: Trend, goal: float, 
         return "already_met"
     size = forecast.size_for(goal, 0.5)
     if size is None:
-        is_hopeless = forecast.probability(goal, HOPELESS_TIMES * curve.rows) < HOPELESS
-        return "unreachable" if is_hopeless and trend is not Trend.TOO_FEW_MISTAKES else "undetermined"
+        is_hopeless = forecast.probability(goal, _horizon(curve)) < HOPELESS
+        return "unreachable" if is_hopeless and trend not in (Trend.TOO_FEW_MISTAKES, Trend.RISING) else "undetermined"
     if trend not in (Trend.FALLING, Trend.LEVEL):
         return "undetermined"
     is_near = trend is Trend.FALLING and size <= VALIDATED_TIMES * curve.rows
-    return "reachable" if is_near or forecast.size_for(goal, CONVINCING) else "undetermined"
+    return "reachable" if is_near or forecast.probability(goal, _horizon(curve, size)) >= CONVINCING else "undetermined"
+
+
+def _horizon(curve: Curve, likely_size: int | None = None) -> int:
+    return max(HORIZON_TIMES * curve.rows, 4 * (likely_size or 0))

@@ -3,7 +3,7 @@
 from app.kinds.planning.blocks import TargetPlan, Verdict, VerdictOutcome
 from app.kinds.planning.terms import Terms, groups_for, rounded_up
 from app.stats.forecast import Curve, Forecast, PilotCurve
-from app.stats.forecast.trend import FEWEST_MISTAKES, LOOK_AHEAD, Trend, rows_to_judge
+from app.stats.forecast.trend import LOOK_AHEAD, Trend, rows_to_judge
 
 _OUTCOMES: dict[Trend, VerdictOutcome] = {
     Trend.FALLING: "more_data_helps",
@@ -17,8 +17,7 @@ _MESSAGES = {
     Trend.NO_SIGNAL: "There is no signal: the pilot does no better than chance. Check the labels, or find better "
     "features, before you collect more.",
     Trend.TOO_SMALL: "This pilot is too small to tell what more data would bring.",
-    Trend.TOO_FEW_MISTAKES: "This pilot makes fewer than {mistakes} mistakes, too few to tell what more data "
-    "would bring.",
+    Trend.TOO_FEW_MISTAKES: "There are too few mistakes to tell what more data would bring.",
     Trend.RISING: "The {name} gets worse with more data, so this curve cannot tell what more would bring.",
     Trend.UNCLEAR: "This curve cannot tell whether more data will help.",
 }
@@ -28,9 +27,7 @@ def give_verdict(
     curve: Curve, forecast: Forecast, trend: Trend, terms: Terms, target: TargetPlan | None, cheapest_size: int | None
 ) -> Verdict:
     now, then = forecast.quantile(0.5, [curve.rows, LOOK_AHEAD * curve.rows])
-    message = _MESSAGES[trend].format(
-        name=terms.name, now=terms.rate(now), then=terms.rate(then), times=LOOK_AHEAD, mistakes=FEWEST_MISTAKES
-    )
+    message = _MESSAGES[trend].format(name=terms.name, now=terms.rate(now), then=terms.rate(then), times=LOOK_AHEAD)
     batch = _next_batch(curve, trend, target, cheapest_size)
     return Verdict(
         outcome=_OUTCOMES.get(trend, "cannot_tell"),

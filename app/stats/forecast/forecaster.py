@@ -1,13 +1,13 @@
 """From a curve to its predictive distribution. docs/forecasting.md explains each step."""
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import betaincinv, ndtri
 
 from app.stats.forecast.curves import Curve, MeasuredCurve, PilotCurve
 from app.stats.forecast.distribution import LARGEST_SIZE, VALIDATED_TIMES, Forecast
 from app.stats.forecast.features import Description, describe
 from app.stats.forecast.network import LEVELS, MEDIAN, Network, fitted_network
-from app.stats.forecast.scale import loss_per_logit, to_logit
+from app.stats.forecast.scale import to_logit
 
 _SCORES = ndtri(LEVELS)
 _OUTER_SCORE = 5.0
@@ -33,7 +33,7 @@ def forecast_curve(curve: Curve, network: Network | None = None) -> Forecast:
     return Forecast(np.r_[-_OUTER_SCORE, _SCORES, _OUTER_SCORE], log_sizes[:knots], _never_rising(logits))
 
 
-def law_weight(curve: MeasuredCurve) -> float:
+def _law_weight(curve: MeasuredCurve) -> float:
     """Near 1 for points that lie on a falling power law, and near 0 for any with visible noise."""
     spare_points = len(curve.sizes) - 3
     # With one spare point, noise alone now and then gives a close fit.
@@ -52,16 +52,20 @@ def _ahead(description: Description, network: Network) -> np.ndarray:
 
 def _towards_law(paths: np.ndarray, curve: MeasuredCurve) -> np.ndarray:
     lawful = to_logit(curve.power_law.at(_AHEAD)) + _EXACT_LAW_SPREAD * (paths - paths[MEDIAN])
-    return paths + law_weight(curve) * (lawful - paths)
+    return paths + _law_weight(curve) * (lawful - paths)
 
 
 def _with_test_error(paths: np.ndarray, curve: MeasuredCurve) -> np.ndarray:
     """A finite test set shifts the whole curve, which the points' scatter cannot show."""
-    if curve.test_size is None:
+    loss = curve.losses[-1]
+    # No mistakes at all would claim certainty, so they are taken to come from cross-validation on the rows at hand.
+    cases = curve.test_size or (curve.rows if loss == 0 else None)
+    if cases is None:
         return paths
-    loss = (curve.losses[-1] * curve.test_size + 1) / (curve.test_size + 2)
-    shift = np.sqrt(loss * (1 - loss) / curve.test_size) / loss_per_logit(loss)
-    return paths[MEDIAN] + np.sign(_SCORES)[:, None] * np.hypot(paths - paths[MEDIAN], shift * _SCORES[:, None])
+    sides = np.sign(_SCORES)[:, None]
+    bounds = betaincinv(loss * cases + 1, (1 - loss) * cases + 1, LEVELS[:, None])
+    shifts = np.maximum(sides * (to_logit(bounds) - to_logit(loss)), 0)
+    return paths[MEDIAN] + sides * np.hypot(paths - paths[MEDIAN], shifts)
 
 
 def _behind(curve: Curve, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from app.stats.forecast.curves import PilotCurve, pilot_sizes
-from app.stats.forecast.neighbourhoods import distance_growth, softened_errors
 from app.stats.knn.curve import Curve
 from app.stats.knn.design import Design
 from app.stats.knn.metrics import Metric
+from app.stats.knn.neighbourhoods import distance_growth, softened_errors
 
 
 def pilot_curve(curve: Curve, design: Design, metric: Metric) -> PilotCurve:

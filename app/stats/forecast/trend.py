@@ -43,6 +43,8 @@ def trend_of(curve: Curve, forecast: Forecast) -> Trend:
             return trend
         if curve.losses[-1] * curve.cases < FEWEST_MISTAKES:
             return Trend.TOO_FEW_MISTAKES
+    elif curve.losses[-1] == 0:
+        return Trend.TOO_FEW_MISTAKES
     elif not has_fallen(curve):
         is_flat = np.ptp(curve.losses) <= 4 * WORTHWHILE_FALL * loss_per_logit(curve.losses[-1])
         return Trend.LEVEL if is_flat else Trend.RISING if curve.losses[-1] > curve.losses[0] else Trend.UNCLEAR
@@ -67,6 +69,6 @@ def _chance_level(curve: PilotCurve) -> Trend | None:
     kappa = 1 - curve.nearest_errors[curve.doublings >= -1.1].mean() / curve.chance_error
     other_classes = max(curve.chance_error / (1 - curve.chance_error), 1)
     noise = 1 / math.sqrt((curve.groups or curve.rows) * other_classes)
-    if kappa > 2 * noise:
+    if kappa > 2.5 * noise:
         return None
     return Trend.NO_SIGNAL if noise < 0.16 else Trend.UNCLEAR

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from app.stats.forecast.neighbourhoods import RANKS, neighbourhoods
 from app.stats.knn.design import Design
 from app.stats.knn.exact_votes import ExactVoter
 from app.stats.knn.metrics import Metric
+from app.stats.knn.neighbourhoods import RANKS, neighbourhoods
 from app.stats.knn.ranking import STRIP, Ranker
 from app.stats.knn.sampled_votes import ROWS_PER_DRAW, SampledVoter
 from app.stats.knn.votes import Ballot, Voter
