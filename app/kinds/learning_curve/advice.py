@@ -35,14 +35,16 @@ def screening(study: Study, plan: PlanningResult, assurance: float) -> Screening
     more_rows, prevalence = for_target or plan.verdict.next_batch, study.metric.prevalence
     if prevalence is None or not more_rows:
         return None
-    cases = np.ceil(more_rows * study.design.class_counts / len(study.design.labels))
-    code = int(np.argmax(cases / prevalence))
+    counts = study.design.class_counts
+    effort = counts / prevalence
+    slowest = [code for code in np.argsort(-counts, kind="stable") if np.isclose(effort[code], effort.max())]
+    cases, share = ceil(more_rows * counts[slowest].sum() / counts.sum()), min(prevalence[slowest].sum(), 1)
     return Screening(
         more_rows=more_rows,
-        rarest_class=study.sample.classes[code],
-        cases=int(cases[code]),
-        items=ceil(cases[code] / prevalence[code]),
-        assured_items=ceil(np.fmax(bdtrin(cases[code] - 1, 1 - assurance, prevalence[code]), cases[code])),
+        classes=[study.sample.classes[code] for code in slowest],
+        cases=cases,
+        items=ceil(cases / share),
+        assured_items=ceil(np.fmax(bdtrin(cases - 1, 1 - assurance, share), cases)) if share < 1 - 1e-9 else cases,
     )
 
 

@@ -1,10 +1,11 @@
-"""From a measured curve to the result."""
+"""From the shards' tallies to the result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from app.findings import Finding
+from app.kinds.base import Partial
 from app.kinds.learning_curve.advice import bayes_error_bounds, class_figures, screening
 from app.kinds.learning_curve.metric import terms_for
 from app.kinds.learning_curve.parameters import LearningCurveParameters
@@ -13,15 +14,21 @@ from app.kinds.learning_curve.study import Study
 from app.kinds.planning import plan_study
 from app.report.formatting import count
 from app.stats.forecast.pilot import pilot_curve
-from app.stats.knn.curve import Curve
-from app.tables.reading import quoted
+from app.stats.knn.curve import combine
+from app.stats.knn.metrics import Metric
+from app.tables.reading import listed, quoted
 
 
-def answer(parameters: LearningCurveParameters, study: Study, curve: Curve) -> LearningCurveResult:
+def answer(parameters: LearningCurveParameters, study: Study, tallies: Sequence[Partial]) -> LearningCurveResult:
     design, metric = study.design, study.metric
+    curve, error_curve = combine(design, metric, tallies), None
+    if parameters.error_cost and metric.name in ("balanced_error", "macro_f1", "precision"):
+        # These are no rates of mistakes, so money is counted on the plain error.
+        error = Metric(prevalence=metric.prevalence)
+        error_curve = pilot_curve(combine(design, error, tallies), design, error)
     shares = metric.shares(design.class_counts)
     terms = terms_for(parameters, case_share=float(shares[metric.chosen(len(shares))].sum()))
-    plan = plan_study(pilot_curve(curve, design, metric), parameters, terms)
+    plan = plan_study(pilot_curve(curve, design, metric), parameters, terms, error_curve)
     to_screen = screening(study, plan, parameters.assurance)
     bounds = bayes_error_bounds(study, curve, parameters)
 
@@ -29,7 +36,8 @@ def answer(parameters: LearningCurveParameters, study: Study, curve: Curve) -> L
     if to_screen:
         summary += (
             f" Adding {count(to_screen.more_rows)} rows in the pilot's class mix means screening about "
-            f"{count(to_screen.items)} items, to find {count(to_screen.cases)} of {quoted(to_screen.rarest_class)}."
+            f"{count(to_screen.items)} items, to find {count(to_screen.cases)} of "
+            f"{listed(map(quoted, to_screen.classes), 2)}."
         )
     return LearningCurveResult(
         **dict(plan) | {"summary": summary, "findings": findings},

@@ -10,7 +10,6 @@ from app.kinds.learning_curve.answer import answer
 from app.kinds.learning_curve.parameters import LearningCurveParameters
 from app.kinds.learning_curve.result import LearningCurveResult
 from app.kinds.learning_curve.study import Study, study_of
-from app.stats.knn.curve import combine
 from app.stats.knn.points import to_points
 
 SECONDS_WORTH_SPLITTING = 0.008
@@ -54,8 +53,7 @@ def run_shard(parameters: LearningCurveParameters, context: Context, shard: int,
 
 
 def merge(parameters: LearningCurveParameters, context: Context, tallies: Sequence[Partial]) -> LearningCurveResult:
-    study = study_of(parameters, context)
-    return answer(parameters, study, combine(study.design, study.metric, tallies))
+    return answer(parameters, study_of(parameters, context), tallies)
 
 
 def warm_up() -> None:

@@ -41,7 +41,6 @@ def terms_for(parameters: LearningCurveParameters, case_share: float = 1.0) -> T
         name=parameters.metric.replace("_", " ").replace("f1", "F1").replace("false ", "false-"),
         is_score=meaning.is_score,
         case_share=case_share,
-        counts_mistakes=meaning.loss in ("error", "recall"),
     )
 
 

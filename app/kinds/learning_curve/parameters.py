@@ -67,7 +67,7 @@ class LearningCurveParameters(DataParameters, PlanningFields):
         """Forms and command lines give `name=share`. A bare share is that of the class that the metric names."""
         if given is None or isinstance(given, dict):
             return given
-        named, shares = info.data.get("positive_class") or info.data.get("negative_class"), {}
+        named, shares = info.data.get("positive_class") or info.data.get("negative_class") or "", {}
         for pair in given if isinstance(given, list) else [given]:
             name, _, share = str(pair).rpartition("=")
             name = name.strip() or named

@@ -1,5 +1,6 @@
 """A pilot's tables and methods paragraph, around those of its plan."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from app.kinds.learning_curve.metric import terms_for
@@ -74,7 +75,7 @@ def _class_table(result: LearningCurveResult) -> Table:
 
 def _screening_table(screening: Screening, assurance: float) -> Table:
     return Table(
-        f"Screening for {count(screening.cases)} more of {quoted(screening.rarest_class)}",
+        f"Screening for {count(screening.cases)} more of {listed(map(quoted, screening.classes), 2)}",
         [Column("Figure"), Column("Items", "count")],
         [["On average", screening.items], [f"{level(assurance)} sure", screening.assured_items]],
     )
@@ -90,7 +91,7 @@ def _bayes_table(bounds: BayesErrorBounds) -> Table:
 
 def _reading_table(data: SampleReading) -> Table:
     file = data.file
-    rows: list[list[Cell]] = [
+    rows: list[Sequence[Cell]] = [
         ["Format", file.format],
         ["Sheet", file.sheet],
         ["Encoding", file.encoding],

@@ -39,8 +39,8 @@ class Screening(Block):
     """Finding further rows in the pilot's class mix, when items come at the real prevalence."""
 
     more_rows: int = Field(description="The rows to add: those for the target, or else the next batch.")
-    rarest_class: str = Field(description="The class that takes longest to find.")
-    cases: int = Field(description="Its rows among them.")
+    classes: list[str] = Field(description="The class that takes longest to find, or several that take equally long.")
+    cases: int = Field(description="Their rows among those to add.")
     items: int = Field(description="Items to screen to find those, on average.")
     assured_items: int = Field(description="Items that are enough with probability `assurance`.")
 

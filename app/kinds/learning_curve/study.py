@@ -28,7 +28,7 @@ def study_of(parameters: LearningCurveParameters, context: Context) -> Study:
     sample = context.dataset.sample(parameters, context.limits)
     rows = len(sample.labels)
     units = rows if sample.groups is None else int(sample.groups[-1]) + 1
-    fewest_rows = 3 if parameters.k == "best" else parameters.k
+    fewest_rows = 3 if parameters.k == "best" else parameters.k  # the exact 3-NN count needs three rows
     fewest_units = ceil(fewest_rows * units / rows)
     if fewest_units >= units:
         held_out = "one row" if sample.groups is None else f"one of the {units:,} groups"

@@ -45,7 +45,7 @@ def _profile(k: int, listed: np.ndarray, wanted: int, per_pair: np.ndarray, led:
         both = led_by_wanted = neither = seen = 0
         for rank in range(len(listed)):
             label = np.uint32(listed[rank])
-            same = np.int64(label == wanted)
+            same = 1 if label == wanted else 0
             other = 1 - same
             if_same, if_other = rank * (rank - 1) // 2 - neither, both + led_by_wanted - led[label]
             out[rank] = np.float32(same * if_same + other * if_other) * per_pair[rank]

@@ -17,8 +17,9 @@ def to_points(
     elif 1e-6 < spread.max() < 1e12:
         points = centred
     else:
-        points = centred / np.float32(spread.max())  # squares must stay inside float32
-        centre = centre / spread.max()
+        # Squares must stay inside float32, and a stray huge value must not flatten the rest.
+        unit = float(np.median(abs(centred[centred != 0]))) if centred.any() else 1.0
+        points, centre = np.clip(centred.astype(float) / unit, -1e15, 1e15).astype(np.float32), centre / unit
     if distance != "cosine":
         return points
     # Unit vectors rank by Euclidean distance as they do by angle.

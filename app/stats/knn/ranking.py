@@ -32,7 +32,7 @@ class Ranker:
         """The nearest rows in each pool, for up to a strip of rows in increasing order."""
         if self._by_product:
             state = self._rank_by_product(rows)
-            nearby = state.distances[np.arange(len(rows)), np.minimum(state.count - 1, 3)]
+            nearby = state.distances[np.arange(len(rows)), np.minimum(state.filled - 1, 3)]
             if np.mean(nearby < PRODUCT_RESOLUTION * self._norms[rows]) < 0.01:
                 return state
             self._by_product = False

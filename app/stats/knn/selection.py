@@ -22,7 +22,7 @@ class Selection(NamedTuple):
     pool_ends: np.ndarray
     level: np.ndarray
     threshold: np.ndarray
-    count: np.ndarray
+    filled: np.ndarray
     distances: np.ndarray
     candidates: np.ndarray
     neighbours: np.ndarray  # [row, level, rank]
@@ -51,7 +51,7 @@ def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_
         pool_ends=positions[:, 1:].copy(),
         level=np.zeros(len(rows), np.int64),
         threshold=np.full(len(rows), np.inf, np.float32),
-        count=np.zeros(len(rows), np.int64),
+        filled=np.zeros(len(rows), np.int64),
         distances=np.empty((len(rows), capacity), np.float32),
         candidates=np.empty((len(rows), capacity), np.int32),
         neighbours=np.empty((len(rows), levels, depth), np.int32),
@@ -66,15 +66,15 @@ def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_
 
 
 @kernel
-def _rounded(distance: float, width: int, steps_up: int) -> float:
-    bits = np.float32(max(distance, np.float32(0))).view(np.int32)
+def _rounded(distance: np.float32, width: int, steps_up: int) -> np.float32:
+    bits = np.float32(distance if distance > 0 else 0).view(np.int32)
     return np.int32(((bits + width // 2) & -width) + steps_up).view(np.float32)
 
 
 @kernel
 def _sort_and_cut(state: Selection, row: int) -> None:
     """A stable sort that counts the smaller distances: quadratic, but with no branch to mispredict."""
-    count, depth = state.count[row], state.neighbours.shape[2]
+    count, depth = state.filled[row], state.neighbours.shape[2]
     ranks, distances = state.sort_floats[0], state.sort_floats[1]
     ties, candidates = state.sort_integers[0], state.sort_integers[1]
     row_distances, row_candidates = state.distances[row], state.candidates[row]
@@ -97,14 +97,14 @@ def _sort_and_cut(state: Selection, row: int) -> None:
         ties[rank] += 1
         row_distances[slot], row_candidates[slot] = distances[index], candidates[index]
     if count >= depth:
-        state.count[row] = depth
+        state.filled[row] = depth
         state.threshold[row] = min(state.threshold[row], row_distances[depth - 1])
 
 
 @kernel
 def _finish_pool(state: Selection, row: int) -> None:
     _sort_and_cut(state, row)
-    level, count = state.level[row], state.count[row]
+    level, count = state.level[row], state.filled[row]
     for rank in range(count):
         state.neighbours[row, level, rank] = state.candidates[row, rank]
     state.lengths[row, level] = count
@@ -116,7 +116,7 @@ def _finish_pool(state: Selection, row: int) -> None:
         kept = state.kept
         while kept < count and state.distances[row, kept] < guess:
             kept += 1
-        state.count[row] = kept
+        state.filled[row] = kept
 
 
 @kernel
@@ -130,7 +130,7 @@ def _nearer(tile: np.ndarray, index: int, remaining: int, threshold: float) -> i
 @kernel
 def _collect_rows(state: Selection, row: int, tile: np.ndarray, origin: int, first: int, stop: int) -> None:
     distances, candidates = state.distances[row], state.candidates[row]
-    count, threshold, full = state.count[row], state.threshold[row], len(distances) - 2 * CHUNK
+    count, threshold, full = state.filled[row], state.threshold[row], len(distances) - 2 * CHUNK
     for column in range(first, stop, CHUNK):
         mask = _nearer(tile, origin + column, stop - column, threshold)
         if mask:
@@ -140,10 +140,10 @@ def _collect_rows(state: Selection, row: int, tile: np.ndarray, origin: int, fir
                 count += 1
                 mask &= mask - 1
             if count > full:
-                state.count[row] = count
+                state.filled[row] = count
                 _sort_and_cut(state, row)
-                count, threshold = state.count[row], state.threshold[row]
-    state.count[row] = count
+                count, threshold = state.filled[row], state.threshold[row]
+    state.filled[row] = count
 
 
 @kernel
@@ -162,7 +162,7 @@ def _collect_groups(state: Selection, row: int, tile: np.ndarray, origin: int, f
         while mask:
             hit = column + lowest_bit(mask)
             mask &= mask - 1
-            count, distance, end = state.count[row], tile[origin + hit], ends[hit]
+            count, distance, end = state.filled[row], tile[origin + hit], ends[hit]
             if count >= most and ends[candidates[count - most]] == end:
                 if filled_end != end:
                     filled_end, farthest = end, count - most + distances[count - most : count].argmax()
@@ -172,9 +172,9 @@ def _collect_groups(state: Selection, row: int, tile: np.ndarray, origin: int, f
                 continue
             if count > len(distances) - 2 * CHUNK - most and ends[candidates[count - 1]] != end:
                 _sort_and_cut(state, row)
-                count = state.count[row]
+                count = state.filled[row]
             distances[count], candidates[count] = distance, hit
-            state.count[row] = count + 1
+            state.filled[row] = count + 1
 
 
 @kernel

@@ -24,7 +24,7 @@ def tally(
     shards: int = 1,
     progress: Callable[[float], None] = lambda _: None,
 ) -> dict[str, np.ndarray]:
-    """The fields of `Votes` for each k, each row's nearest neighbour and neighbourhood, and the weighted right votes of 1-NN."""
+    """The fields of `Votes` for each k, each row's nearest neighbours, and the weighted right votes of 1-NN."""
     class_weights = metric.shares(design.class_counts) / design.tested_counts
     ballot = Ballot(np.array(design.labels, np.int32), metric.watched(len(class_weights)), class_weights)
     voters = [_voter(design, k, ballot, seed) for k in design.ks]

@@ -11,13 +11,15 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than their inner loops.
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+kernel: Callable[..., Callable[..., Any]] = numba.njit(**_OPTIONS)
+intrinsic: Callable[..., Callable[..., Any]] = numba.extending.intrinsic
 
 
 class _VectorType(types.Type):

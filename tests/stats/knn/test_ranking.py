@@ -52,3 +52,13 @@ def test_cosine_points_rank_as_angles_do(magnitude):
     centre = np.median(raw, axis=0)
     points = to_points((raw - centre).astype(np.float32), centre, raw.std(axis=0), "none", "cosine")
     assert cdist(points, points, "sqeuclidean") == pytest.approx(2 * cdist(raw, raw, "cosine"), abs=1e-5)
+
+
+def test_a_fill_value_isolates_its_row_and_no_other():
+    raw = np.random.default_rng(0).normal(size=(30, 2))
+    raw[0, 0] = 9.97e36
+    points = to_points(raw.astype(np.float32), np.zeros(2), raw.std(axis=0), "none", "euclidean")
+    ranked = Ranker(points, Design(np.arange(30) % 2, None, (3,), np.array([29])), manhattan=False).rank(
+        np.arange(1, 30)
+    )
+    assert (ranked.neighbours[:, -1] == np.argsort(cdist(raw[1:], raw))[:, 1:]).all()

@@ -1,0 +1,1 @@
+"""Times the service beside its peers, in one run. See docs/speed.md."""

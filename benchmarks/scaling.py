@@ -1,0 +1,69 @@
+"""How the learning-curve job grows with its options, its rows and its workers."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
+
+from benchmarks.harness import Row, clusters, curve_seconds, duration, faster, scratch, seconds, serving, slower
+from tests.support.service import Redis, Service
+
+OPTIONS = {
+    "k = 1": {"k": 1},
+    "k = 5": {"k": 5},
+    "k = 15": {"k": 15},
+    "best k": {"k": "best"},
+    "macro F1": {"metric": "macro_f1"},
+    "precision": {"metric": "precision", "positive_class": "1"},
+    "cosine": {"distance": "cosine"},
+    "Manhattan": {"distance": "manhattan"},
+    "groups of 5": {"group": "a"},
+    "groups of 200": {"group": "b"},
+}
+
+
+def options() -> Iterator[Row]:
+    with serving() as service:
+        for rows, features in ((2_000, 16), (20_000, 16), (10_000, 384)):
+            points, labels = clusters(rows, features)
+            columns = {f"x{index}": column for index, column in enumerate(points.T)}
+            file = io.BytesIO()
+            groups = {"a": np.arange(rows) // 5, "b": np.arange(rows) // 200}
+            pyarrow.parquet.write_table(pa.table(columns | groups | {"label": labels}), file)
+            dataset = service.http.post("/v1/datasets", files={"file": ("data.parquet", file.getvalue())}).json()["id"]
+
+            def timed(dataset: str = dataset, **fields: object) -> float:
+                fields["leave_out"] = sorted({"a", "b"} - {fields.get("group")})
+                return seconds(lambda: service.run("learning-curve", dataset_id=dataset, **fields), 5)
+
+            default = timed()
+            for name, fields in OPTIONS.items():
+                yield slower(f"{rows:,} × {features}, {name}", timed(**fields), "default", default)
+
+
+def peak_megabytes(service: Service) -> float:
+    """Of the largest process that is still running (Linux)."""
+    family = [service.process, *service.process.children(recursive=True)]
+    statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in family)
+    return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
+
+
+def rows() -> Iterator[Row]:
+    for count, features in ((18_668, 16), (100_000, 32), (1_000_000, 32)):
+        with serving() as service:
+            taken = curve_seconds(service, clusters(count, features), repeats=1)
+            yield Row(f"{count:,} × {features}", f"{duration(taken)}, {peak_megabytes(service):,.0f} MB a process")
+
+
+def workers() -> Iterator[Row]:
+    data = clusters(50_000, 128)
+    with scratch() as folder, Redis(folder).start() as redis:
+        for name, settings in (("embedded", {}), ("on Redis", {"redis_url": redis.ready().url})):
+            times = []
+            for count in (2, 1):
+                with serving(workers=count, **settings) as service:
+                    times.append(curve_seconds(service, data, repeats=3))
+            yield faster(f"50,000 × 128, two workers, {name}", times[0], "one worker", times[1])
