@@ -6,7 +6,6 @@ from pydantic import Field
 
 from app.kinds import guarantees
 from app.kinds.base import Block, Parameters, Result
-from app.kinds.guarantees import counted
 from app.kinds.simulations import SE_DESCRIPTION, simulated_series
 from app.report.formatting import percent
 from app.report.model import Chart, Column, Level, Presentation, Series, Table
@@ -84,7 +83,8 @@ def summary(bayes_error: float, points: Sequence[ClassifierPoint], target: Class
     last = max(points, key=lambda point: point.n_per_class)
     text = (
         f"For these normal classes the Bayes error is {percent(bayes_error)}. "
-        f"With {counted(last.n_per_class, 'sample')} per class, the quadratic rule {errs(last.expected_error)} "
+        f"With {guarantees.counted(last.n_per_class, 'sample')} per class, "
+        f"the quadratic rule {errs(last.expected_error)} "
         f"and the linear rule {errs(last.linear_expected_error)}; "
         f"the bound guarantees {percent(last.error_bound)}."
     )
@@ -119,7 +119,11 @@ def _with_standard_error(point: ClassifierPoint, name: str) -> tuple[float, floa
 
 
 def _table(title: str, points: Sequence[ClassifierPoint], *names: str) -> Table:
-    columns = [Column(_HEADINGS[name] + suffix, "percent") for name in names for suffix in ("", ", SE")]
+    columns = [
+        Column(_HEADINGS[name] + suffix, "number" if name == "mean_gamma" else "percent")
+        for name in names
+        for suffix in ("", ", SE")
+    ]
     rows = [
         [point.n_per_class, *(value for name in names for value in _with_standard_error(point, name))]
         for point in points
@@ -132,7 +136,7 @@ def _target_table(target: ClassifierTarget) -> Table:
     rows = [(name, rule.outcome, rule.n_per_class, rule.standard_error) for name, rule in rules.items()]
     return Table(
         f"Samples for an error of {percent(target.error)}",
-        [Column("Rule"), Column("Outcome"), _SIZE, Column("Standard error of the size", "number")],
+        [Column("Rule"), Column("Outcome"), _SIZE, Column("Standard error of the size", "count")],
         [*rows, ("By the bound", None, target.guaranteed_n_per_class, None)],
     )
 

@@ -1,6 +1,7 @@
 """The result of gaussian-estimation-error, and how it reads."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +12,8 @@ from app.kinds.density_models import GAUSSIAN_METHOD
 from app.kinds.simulations import SE_DESCRIPTION, simulated_series
 from app.report.formatting import number, percent
 from app.report.model import Chart, Column, Presentation, Table
+
+Number = TypeVar("Number", int, float)
 
 _MAX_SERIES = 8
 
@@ -53,12 +56,16 @@ def summary(points: Sequence[EstimationErrorPoint], sizes: Sequence[EstimationEr
 
 
 def present(_: Parameters, result: GaussianEstimationErrorResult) -> Presentation:
-    k, n, error = Column("Dimensions", "count"), Column("Samples per class", "count"), Column("E(e)", "percent")
+    k, n, error = (
+        Column("Dimensions", "count"),
+        Column("Samples per class", "count"),
+        Column("Estimation error", "percent"),
+    )
     tables = [
         Table(title, columns, [list(row.model_dump().values()) for row in rows])
         for title, columns, rows in (
             ("Estimation error", [k, n, error, Column("Standard error", "percent")], result.points),
-            ("Samples for a target", [k, error, n, Column("Standard error of the size", "number")], result.sizes),
+            ("Samples for a target", [k, error, n, Column("Standard error of the size", "count")], result.sizes),
         )
         if rows
     ]
@@ -78,18 +85,18 @@ def chart_of(result: GaussianEstimationErrorResult) -> Chart:
 def _error_chart(points: Sequence[EstimationErrorPoint]) -> Chart:
     series = [
         simulated_series(
-            f"k = {k:,}",
+            guarantees.counted(k, "dimension"),
             [(p.n_per_class, p.estimation_error_per_class, p.standard_error) for p in points if p.dimensions == k],
         )
         for k in _spread_out({point.dimensions for point in points})
     ]
-    return Chart("Estimation error of a normal class in k dimensions", "Samples per class", "E(e)", series)
+    return Chart("Estimation error of a normal class", "Samples per class", "Estimation error E(e)", series)
 
 
 def _size_chart(sizes: Sequence[EstimationErrorSize]) -> Chart:
     series = [
         simulated_series(
-            f"E(e) = {percent(target)}",
+            f"Estimation error {percent(target)}",
             [(s.dimensions, s.n_per_class, s.standard_error) for s in sizes if s.estimation_error_per_class == target],
         )
         for target in _spread_out({size.estimation_error_per_class for size in sizes})
@@ -98,7 +105,7 @@ def _size_chart(sizes: Sequence[EstimationErrorSize]) -> Chart:
     return Chart(title, "Dimensions", "Samples per class", series, log_y=True, percent_y=False)
 
 
-def _spread_out(values: set[float]) -> list[float]:
+def _spread_out(values: set[Number]) -> list[Number]:
     """As many as one chart can tell apart. The tables have them all."""
     ordered = sorted(values)
     return [ordered[round(place)] for place in np.linspace(0, len(ordered) - 1, min(len(ordered), _MAX_SERIES))]

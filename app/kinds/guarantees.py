@@ -20,7 +20,7 @@ BayesError = Annotated[
     Rate | None, Field(description="The lowest error that any classifier can reach on these features, if known.")
 ]
 MaxExcessError = Annotated[
-    float, Field(ge=1e-9, le=1, description="How far the expected error may lie above the Bayes error.")
+    float, Field(ge=1e-8, le=1, description="How far the expected error may lie above the Bayes error.")
 ]
 Priors = Annotated[
     list[Annotated[float, Field(gt=0, lt=1)]] | None,
@@ -97,8 +97,12 @@ def singular_finding(k: int) -> Finding:
     )
 
 
+def _points(difference: float) -> str:
+    return f"{percent(difference)[:-1]} percentage points"
+
+
 def bound_summary(n: int, bound: float | None, excess: float, assumptions: str, expected: float | None = None) -> str:
-    limit = f"{percent(excess)} above the Bayes error" if bound is None else percent(bound)
+    limit = f"{_points(excess)} above the Bayes error" if bound is None else percent(bound)
     truth = "" if expected is None else f" For these distributions it is really {percent(expected)}."
     return (
         f"With {counted(n, 'sample')} per class, the expected error is at most {limit}, "
@@ -115,8 +119,8 @@ def size_result(size_for_error: Callable[[float], int], classes: int, excess: fl
         message = "The guarantee takes over a billion samples per class. Allow more excess error, or fewer features."
         findings.append(Finding("size_impractical", message))
     return SizeResult(
-        summary=f"With {counted(n, 'sample')} per class ({n * classes:,} in all), the expected error is within "
-        f"{percent(excess)} of the Bayes error, assuming {assumptions}. {CAUTION}",
+        summary=f"With {counted(n, 'sample')} per class ({n * classes:,} in all), the expected error is at most "
+        f"{_points(excess)} above the Bayes error, assuming {assumptions}. {CAUTION}",
         findings=findings,
         n_per_class=n,
         n_total=n * classes,

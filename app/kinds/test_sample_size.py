@@ -16,9 +16,9 @@ class EvaluationSizeParameters(Parameters):
         description="The error rate that you expect. For a sensitivity of 0.9 give 0.1; give 0 to allow no error."
     )
     interval_width: float | None = Field(
-        None, ge=1e-9, lt=1, description="Asks for an interval at most this wide, end to end: 0.1 is about ±0.05."
+        None, ge=1e-8, lt=1, description="Asks for an interval at most this wide, end to end: 0.1 is about ±0.05."
     )
-    error_limit: float | None = Field(None, ge=1e-9, lt=1, description="Asks to show that the error is below this.")
+    error_limit: float | None = Field(None, ge=1e-8, lt=1, description="Asks to show that the error is below this.")
     test_size: Size | None = Field(None, description="Asks for the interval that this many cases give.")
     confidence: float = Field(0.95, ge=0.5, le=0.999999, description="Two-sided for intervals, one-sided for a limit.")
     power: float = Field(0.9, ge=0.5, le=0.999999, description="The chance that the test shows the limit to be met.")
@@ -42,7 +42,7 @@ class LimitPlan(Block):
 
 
 class EvaluationSizeResult(Result):
-    cases: int | None = Field(description="The cases that meet both the width and the limit, as far as asked.")
+    cases: int | None = Field(description="The size for the width or for the limit: the larger, if both were asked.")
     for_width: IntervalPlan | None = Field(description="Null if not asked, or out of reach.")
     for_limit: LimitPlan | None = Field(description="Null if not asked, or out of reach.")
     for_test_size: IntervalPlan | None = Field(description="Null if not asked.")

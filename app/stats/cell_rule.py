@@ -9,13 +9,21 @@ from math import sqrt
 import numpy as np
 from scipy.special import betainc
 
-# The trapezoid rule for the weight 1 / (2π cosh u) on the real line. It is good to about 1e-7 here.
-_STEP = 0.3
-_NODES = _STEP * np.arange(-54, 55)
-_WEIGHTS = _STEP / (2 * np.pi * np.cosh(_NODES))
-_DECAY = np.exp(-2 * _NODES)
-
 _TERMS_AT_ONCE = 2**16
+
+
+def _quadrature() -> list[tuple[float, float]]:
+    """The trapezoid rule for the weight 1 / (2π cosh u), as pairs of a weight and exp(-2u).
+
+    The integrand below is flat outside -4 < u < 6, so the end nodes stand for the tails. It is good to about 1e-6.
+    """
+    step, indices = 0.4, np.arange(-100, 100)
+    kept = np.clip(indices, -10, 15)
+    weights = np.bincount(kept - kept[0], step / (2 * np.pi * np.cosh(step * indices)))
+    return list(zip(weights.tolist(), np.exp(-2 * step * np.unique(kept)).tolist(), strict=True))
+
+
+_QUADRATURE = _quadrature()
 
 
 def worst_case_excess(cells: int, bayes_error: float, n: int) -> float:
@@ -30,8 +38,14 @@ def worst_case_excess(cells: int, bayes_error: float, n: int) -> float:
     if gap == 0:
         return 0.0
     width = gap / (up + down) ** 2
-    one_step = (1 - gap) - (4 * up * down * width) / (_DECAY + width)
-    return (1 - 2 * bayes_error) * float(_WEIGHTS.dot(one_step ** float(n)))
+    top, drop, wrong_vote = 1 - gap, 4 * up * down * width, 0.0
+    # On the event loop, a short plain loop costs far less than a few NumPy calls.
+    for weight, decay in _QUADRATURE:
+        value = (top - drop / (decay + width)) ** n
+        if value < 1e-9:
+            break
+        wrong_vote += weight * value
+    return (1 - 2 * bayes_error) * wrong_vote
 
 
 def bayes_error(probabilities: np.ndarray) -> float:

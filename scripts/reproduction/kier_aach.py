@@ -35,7 +35,7 @@ def experiment(service: Client, folder: Path, mnist: Path | None) -> None:
     rows = []
     for name, source in sources.items():
         printed = TABLE_2.get(name)
-        check = _self_check(service, folder, name, source, printed["size"] if printed else DIGITS_SIZE)
+        check = self_check(service, folder, name, source, printed["size"] if printed else DIGITS_SIZE)
         rows.append([name, "ours", *_cells(check), f"`{check['outcome']}`"])
         if printed:
             rows.append([name, "printed", *_cells(printed), ""])
@@ -55,7 +55,7 @@ def _measure(service: Client, source: dict[str, Any], sizes: list[int]) -> list[
     return [point["error"] for point in service.run("learning-curve", **source, sizes=sizes, scale="none")["curve"]]
 
 
-def _self_check(service: Client, folder: Path, name: str, source: dict[str, Any], size: int) -> dict[str, Any]:
+def self_check(service: Client, folder: Path, name: str, source: dict[str, Any], size: int) -> dict[str, Any]:
     sizes = [size * step // POINTS for step in range(1, POINTS + 1)]
     errors = _measure(service, source, sizes)
     check = service.estimate("curve-forecast", {"sizes": sizes, "errors": errors})["kier_aach"]["self_check"]

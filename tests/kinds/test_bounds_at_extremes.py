@@ -22,8 +22,8 @@ def pair(strategy):
 
 
 SIZE, CLASSES, CELLS, DIMENSIONS = between(1, 10**9), between(2, 1_000), between(2, 10**15), between(1, 1_000)
-RATE, BAYES_ERROR, EXCESS = between(0.0, 1.0), maybe(between(0.0, 0.5)), between(1e-9, 1.0)
-LEVEL, GOAL = between(0.5, 0.999999), maybe(between(1e-9, 1 - 1e-16))
+RATE, BAYES_ERROR, EXCESS = between(0.0, 1.0), maybe(between(0.0, 0.5)), between(1e-8, 1.0)
+LEVEL, GOAL = between(0.5, 0.999999), maybe(between(1e-8, 1 - 1e-16))
 RISK_MODEL = {"predictor_parameters": between(1, 10**6), "prevalence": between(1e-6, 1 - 1e-6)}
 
 INPUTS = [

@@ -13,7 +13,7 @@ def test_given_probabilities_that_are_the_worst_case_answer_as_it_does():
     given = ask("cell-bound", probabilities=[row, row[::-1]], n_per_class=100)
     worst = ask("cell-bound", cells=100, bayes_error=0.2, n_per_class=100)
     text = {"summary", "findings"}
-    assert given.model_dump(exclude=text) == pytest.approx(worst.model_dump(exclude=text), abs=1e-6)
+    assert given.model_dump(exclude=text) == pytest.approx(worst.model_dump(exclude=text), abs=2e-6)
     assert worst.expected_error == pytest.approx(0.2 + 0.1234, abs=1e-4)
 
 
