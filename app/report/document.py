@@ -31,7 +31,8 @@ class Report:
     ) -> Self:
         """A question with no `present` is shown as the fields of its result."""
         presentation = present(parameters, result) if present else _present_fields(result)
-        given = parameters.model_dump(mode="json", exclude_none=True)
+        fields = parameters.model_dump(mode="json", exclude={"dataset_id"})
+        given = {name: value for name, value in fields.items() if value not in (None, [])}
         return cls(title, result.summary, result.findings, given, presentation, version)
 
 
