@@ -37,7 +37,7 @@ def print_report(report: Report, reword: Callable[[str], str]) -> None:
     for table in report.presentation.tables:
         _print_table(console, table)
     if report.findings:
-        say("\nBefore you act on this", style="bold")
+        say("\nFindings", style="bold")
     for finding in report.findings:
         say(f"- {printable(reword(finding.message))}")
     for table in report.presentation.background:
