@@ -10,6 +10,7 @@ from app.kinds.simulations import SE_DESCRIPTION, simulated_series
 from app.report.formatting import percent
 from app.report.model import Chart, Column, Level, Presentation, Series, Table
 from app.stats.size_ladder import Outcome
+from app.tables.reading import counted
 
 _SIZE = Column("Samples per class", "count")
 _HEADINGS = {
@@ -83,7 +84,7 @@ def summary(bayes_error: float, points: Sequence[ClassifierPoint], target: Class
     last = max(points, key=lambda point: point.n_per_class)
     text = (
         f"For these normal classes the Bayes error is {percent(bayes_error)}. "
-        f"With {guarantees.counted(last.n_per_class, 'sample')} per class, "
+        f"With {counted(last.n_per_class, 'sample')} per class, "
         f"the quadratic rule {errs(last.expected_error)} "
         f"and the linear rule {errs(last.linear_expected_error)}; "
         f"the bound guarantees {percent(last.error_bound)}."

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from app.kinds.guarantees import counted
 from app.stats.gaussian_table import MAX_DIMENSIONS
+from app.tables.reading import counted
 
 Cells = Annotated[int, Field(ge=2, le=10**15)]
 CELLS_DESCRIPTION = "The possible combinations of feature values: 3 features of 4 levels each make 64 cells."

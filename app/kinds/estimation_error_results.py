@@ -12,6 +12,7 @@ from app.kinds.density_models import GAUSSIAN_METHOD
 from app.kinds.simulations import SE_DESCRIPTION, simulated_series
 from app.report.formatting import number, percent
 from app.report.model import Chart, Column, Presentation, Table
+from app.tables.reading import counted
 
 Number = TypeVar("Number", int, float)
 
@@ -85,7 +86,7 @@ def chart_of(result: GaussianEstimationErrorResult) -> Chart:
 def _error_chart(points: Sequence[EstimationErrorPoint]) -> Chart:
     series = [
         simulated_series(
-            guarantees.counted(k, "dimension"),
+            counted(k, "dimension"),
             [(p.n_per_class, p.estimation_error_per_class, p.standard_error) for p in points if p.dimensions == k],
         )
         for k in _spread_out({point.dimensions for point in points})

@@ -11,6 +11,7 @@ from app.findings import Finding
 from app.kinds.base import MAX_SIZE, Rate, Result, Size
 from app.report.formatting import percent
 from app.report.model import Column, Presentation, Table
+from app.tables.reading import counted
 
 MAX_CLASSES = 1_000
 
@@ -53,10 +54,6 @@ class SizeResult(Result):
     n_total: int = Field(description="Training samples of all classes together.")
     paper_n_per_class: int = Field(description="By Duin's own bound, which asks more for more than two classes.")
     paper_n_total: int = Field(description="The same for all classes together.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def normalised(probabilities: Sequence[float], field: str, name: str) -> list[float]:
