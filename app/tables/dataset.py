@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from app.tables.sampling.roles import group_candidates
 from app.tables.table import Table, Words
 
 FORMAT_VERSION = 1
+MOST_OTHER_SAMPLES = 4
+MOST_LISTED_CLASSES = 50
 COLUMN_FIELDS = set(ColumnOptions.model_fields)
 
 
@@ -62,8 +65,17 @@ class Dataset:
         try:
             return map_sample(path)
         except (FileNotFoundError, ValueError):
-            write_sample(build_sample(select(self._table(), options, limits), options, limits), path)
-            return map_sample(path)
+            sample = build_sample(select(self._table(), options, limits), options, limits)
+        self._make_room()
+        write_sample(sample, path)
+        return sample
+
+    def _make_room(self) -> None:
+        """Removes the oldest samples, but never the default one. A process that has one mapped can go on using it."""
+        with suppress(FileNotFoundError):  # another process is at it
+            others = set(self.folder.glob("*.sample")) - {self._sample_path(ColumnOptions())}
+            for path in sorted(others, key=lambda path: -path.stat().st_mtime)[MOST_OTHER_SAMPLES - 1 :]:
+                path.unlink()
 
     def _sample_path(self, options: ColumnOptions) -> Path:
         key = __version__ + options.model_dump_json(include=COLUMN_FIELDS)
@@ -96,21 +108,35 @@ class Dataset:
             problem = error.detail
         except LimitExceeded:
             pass  # A job is held to the limits in force when it is submitted.
-        missing = table.profile.missing.tolist()
-        groups = [group, *(table.names[column] for column in group_candidates(table))]
-        reading = DatasetReading(
-            **dict(table.file),
-            filename=filename and tidy(filename.encode(errors="replace").decode()),
-            rows=len(table),
-            columns=[
-                ColumnReading(name=name, type=table.type_of(column), missing=missing[column])
-                for column, name in enumerate(table.names)
-            ],
-            label=label,
-            group=group,
-            label_candidates=[table.names[column] for column in label_candidates(table)],
-            group_candidates=[name for name in dict.fromkeys(groups) if name and name != label],
-            problem=problem,
-        )
+        reading = _described(table, filename, label, group, problem)
         (self.folder / "reading.json").write_bytes(reading.model_dump_json().encode())
         return self
+
+
+def _described(
+    table: Table, filename: str | None, label: str | None, group: str | None, problem: str | None
+) -> DatasetReading:
+    labels, missing = label_candidates(table), table.profile.missing.tolist()
+    classes = {column: _classes(table, column) for column in labels}
+    groups = dict.fromkeys([group, *(table.names[column] for column in group_candidates(table))])
+    return DatasetReading(
+        **dict(table.file),
+        filename=filename and tidy(filename.encode(errors="replace").decode()),
+        rows=len(table),
+        columns=[
+            ColumnReading(name=name, type=table.type_of(at), missing=missing[at], values=classes.get(at, []))
+            for at, name in enumerate(table.names)
+        ],
+        label=label,
+        group=group,
+        label_candidates=[table.names[column] for column in labels],
+        group_candidates=[name for name in groups if name and name != label],
+        problem=problem,
+    )
+
+
+def _classes(table: Table, column: int) -> list[str]:
+    if not 0 < table.profile.distinct[column] <= MOST_LISTED_CLASSES:
+        return []
+    values, counts = np.unique(table.values[:, column], return_counts=True)
+    return [table.text_of(column, value) for value in values[np.argsort(counts, kind="stable")] if not np.isnan(value)]

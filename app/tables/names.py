@@ -20,20 +20,24 @@ KINDS = _words(
     "category kategorie type typ status result ergebnis response grade group gruppe defect fault decision condition "
     "disease variety digit letter quality y"
 )
+QUALIFIERS = _words("true actual ground gold final manual binary tissue name id code")
 LABEL_WORDS = LABELS | OUTCOMES | KINDS
 ENTITIES = _words(
     "patient subject participant person donor animal mouse individual user customer client speaker writer author "
-    "case specimen sample lot batch wafer plate slide session visit encounter run trial site cluster group family "
-    "household device part item unit serial image video recording scan file document record experiment "
-    "proband patientin probe charge los gruppe teil paciente lote sujet muestra échantillon pat subj"
+    "case specimen sample lot batch wafer slide session encounter group household serial video recording "
+    "proband patientin gruppe paciente lote sujet muestra échantillon"
+)
+# These can as well be features: a tumour's site, a body part, an ion's charge, a length of stay.
+POSSIBLE_ENTITIES = _words(
+    "site cluster family device part item unit image scan file document record experiment visit run trial plate "
+    "probe charge los teil pat subj"
 )
 IDS = _words("id ids uuid guid uid pid mrn identifier barcode")
 NUMBERINGS = _words("no nr num number nummer code key name index idx ref")
 COUNTERS = _words("row rownum rowname rownames line obs observation seq lfd zeile unnamed filename filepath path url")
 MOMENTS = _words("date datum fecha timestamp datetime zeitstempel")
-JOINED_ID = re.compile(
-    rf"(?:{'|'.join(sorted(ENTITIES | COUNTERS))})(?:en|n|s)?(?:{'|'.join(sorted(IDS | NUMBERINGS))})"
-)
+NUMBERED_THINGS = "|".join(sorted(ENTITIES | POSSIBLE_ENTITIES | COUNTERS))
+JOINED_ID = re.compile(rf"(?:{NUMBERED_THINGS})(?:en|n|s)?(?:{'|'.join(sorted(IDS | NUMBERINGS))})")
 PREDICTIONS = _words("pred predicted prediction prob probability score confidence")
 
 
@@ -60,12 +64,16 @@ def label_hint(name: str) -> LabelHint:
         return LabelHint.NONE
     if fold(name) in LABELS:
         return LabelHint.CERTAIN
-    is_likely = fold(name) == "y" or (LABELS | OUTCOMES).intersection(words)
-    return LabelHint.LIKELY if is_likely else LabelHint.POSSIBLE
+    # "defect class" names a label, but "cabin class" and "age at diagnosis" need not.
+    is_plain = (LABELS | OUTCOMES).intersection(words) and set(words) <= LABEL_WORDS | QUALIFIERS
+    return LabelHint.LIKELY if is_plain or fold(name) == "y" or words[-1] == "label" else LabelHint.POSSIBLE
 
 
-def names_entity(name: str) -> bool:
-    """Whether the name is that of a thing that rows can share: 'patient' or 'lot no', but not 'lot size'."""
+def names_entity(name: str, holds_codes: bool = False) -> bool:
+    """Whether the name is that of a thing that rows can share: 'patient' or 'lot no', but not 'lot size'.
+
+    `holds_codes` says that the column's values look like P017, which settles a doubtful name.
+    """
     words = tokens(name)
     if not words or (len(words) == 1 and name[-1].isdigit()):  # "sample 12" is one of a series of features
         return False
@@ -73,6 +81,7 @@ def names_entity(name: str) -> bool:
         IDS.intersection((words[0], words[-1]))
         or JOINED_ID.fullmatch("".join(words[-2:]))
         or JOINED_ID.fullmatch(words[-1])
+        or (holds_codes and words[-1] in ENTITIES | POSSIBLE_ENTITIES)
         or (len(words) == 1 and (words[0] in ENTITIES or words[0].removesuffix("s") in ("group", "patient", "subject")))
     )
 

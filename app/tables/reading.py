@@ -38,6 +38,7 @@ class ColumnReading(Reading):
     name: str
     type: ColumnType
     missing: int = Field(description="Cells without a value.")
+    values: list[str] = Field(description="The classes, rarest first, of a label candidate that has at most 50.")
 
 
 class DatasetReading(FileReading):

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from app.errors import InvalidInput
 from app.findings import Finding
-from app.tables.cells import fold, number_text, parse_amount
+from app.tables.cells import fold, parse_amount
 from app.tables.reading import SampleReading, listed, quoted
 
 ARRAYS = ("features", "centre", "spread", "labels", "groups")
@@ -42,11 +42,9 @@ class Sample:
         """The code of the class that a caller means, who may write 'Bad' for 'bad' or '01' for '1'."""
         if name in self.classes:
             return self.classes.index(name)
-        folded = [fold(known) for known in self.classes]
-        amount = parse_amount(name)
-        for spelling in (fold(name), amount and number_text(amount.value)):
-            if spelling and folded.count(spelling) == 1:
-                return folded.index(spelling)
+        matches = [code for code, known in enumerate(self.classes) if _meaning(known) == _meaning(name)]
+        if len(matches) == 1:
+            return matches[0]
         known = list(self.reading.class_counts)
         raise InvalidInput(
             "no_such_class",
@@ -54,6 +52,10 @@ class Sample:
             field=field,
             candidates=known[:50],
         )
+
+
+def _meaning(name: str) -> object:
+    return parse_amount(name.strip()) or fold(name)
 
 
 class _Contents(BaseModel):

@@ -113,7 +113,7 @@ class Table:
         return replace(self, values=self.values[rows], row_numbers=self.row_numbers[rows])
 
     def type_of(self, column: int) -> ColumnType:
-        if self.profile.missing[column] == len(self):
+        if self.profile.missing[column] == len(self.values):
             return "empty"
         return self.words[column].type if column in self.words else "number"
 

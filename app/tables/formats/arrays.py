@@ -82,7 +82,7 @@ def _table(source: Format, X: np.ndarray, named: dict[str, np.ndarray], limits: 
         raise InvalidInput("not_a_number", "`X` must be an array of real numbers, with one row per sample.", field="X")
     X = X.reshape(len(X), math.prod(X.shape[1:]))
     rows, width = X.shape
-    check_shape(limits, rows, width)
+    check_shape(limits, rows, width + len(named))
     if not X.size:
         raise InvalidInput("too_few_rows" if not rows else "no_features", "`X` has no rows or no columns.", field="X")
     coded = [_coded(name, array, rows) for name, array in named.items()]

@@ -43,7 +43,7 @@ def find_clutter(grid: Grid, texts: dict[int, Texts]) -> dict[str, np.ndarray]:
     found = {
         "blank": filled == 0,
         "repeated header": headings >= max(worded_names, 1) if worded_names > 1 else (headings > 0) & (grid.width > 2),
-        "totals": totals,
+        "totals": totals & (filled < grid.width),
         "remark": comments & (ragged | (filled == 1)),
     }
     clutter = np.logical_or.reduce(list(found.values()))
@@ -73,15 +73,15 @@ def _footer_reason(grid: Grid, texts: dict[int, Texts], row: int, filled: int, c
     if cells:
         text, code = cells[0]
         is_unique = np.count_nonzero(text.codes == code) == 1
-        if is_unique and STATISTIC.fullmatch(text.levels[code]):
+        if is_unique and (STATISTIC.fullmatch(text.levels[code]) or TOTAL.fullmatch(text.levels[code])):
             return "totals"
         is_prose = len(cells) == filled and not any(parse_amount(text.levels[code]) for text, code in cells)
         if is_unique and is_prose and filled <= min(2, (grid.width + 1) // 3) and _stands_apart(grid, row, text):
             return "remark"
-    columns = np.flatnonzero(np.abs(grid.numbers[row]) > 0)[:4]
-    if len(columns) and len(grid.numbers) > 5 and filled < grid.width:
+    columns = np.flatnonzero((np.abs(grid.numbers[row]) > 0) & (grid.numbers[row] != 1))[:4]
+    if len(columns) >= (1 if filled < grid.width else 3) and len(grid.numbers) > 5:
         with np.errstate(over="ignore", invalid="ignore"):
-            sums = np.nansum(grid.numbers[:, columns][~clutter], axis=0, dtype=np.float64)
+            sums = np.nansum(grid.numbers.take(columns, axis=1).T.copy(), axis=1, dtype=np.float64, where=~clutter)
             if np.allclose(sums / 2, grid.numbers[row, columns], rtol=1e-4, atol=0):
                 return "totals"
     return None

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TextIO
 
 import clevercsv
@@ -26,7 +26,7 @@ SNIFFED_CHARACTERS = 4_000
 CHUNK_CHARACTERS = 2**20
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 PADDING = re.compile(r'("[^"]*")|^[ \t]+|[ \t]+$|([ \t])[ \t]*', re.MULTILINE)
-DOUBTFUL_COMMA = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+DOUBTFUL_NUMBER = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_delimited(text: TextIO, size: int, options: FileOptions, limits: Limits) -> tuple[Grid, Dialect]:
@@ -105,20 +105,26 @@ def _is_padded(text: str) -> bool:
 
 
 def _decimal(rows: Rows, separator: str) -> Decimal:
-    if not any("," in "".join(row) for row in rows):
+    if separator == "," and not any("," in "".join(row) for row in rows):
         return "."
     cells = list(islice((cell.strip() for row in rows for cell in row if "," in cell or "." in cell), 2_000))
     mark = decimal_mark(cells[:40]) or decimal_mark(cells)
-    doubtful = next(filter(DOUBTFUL_COMMA.fullmatch, cells), None)
+    doubtful = next(filter(DOUBTFUL_NUMBER.fullmatch, cells), None)
     if mark or not doubtful or separator == ",":
         return mark or "."
-    if separator == ";":
-        return ","
-    raise InvalidInput(
-        "ambiguous_decimal",
-        f"The comma in {quoted(doubtful)} could mark decimals or thousands. Set `decimal` to ',' or '.'.",
-        field="decimal",
+    # Every mark has three digits after it. Custom makes them decimals, unless 987 stands in a column with 1.234.
+    has_hundreds = any(
+        any(map(DOUBTFUL_NUMBER.fullmatch, column)) and any(len(cell) == 3 and cell.isdigit() for cell in column)
+        for column in zip_longest(*rows, fillvalue="")
     )
+    if has_hundreds or ("," in doubtful and separator != ";"):
+        raise InvalidInput(
+            "ambiguous_decimal",
+            f"The mark in {quoted(doubtful)} could stand before decimals or between thousands. "
+            "Set `decimal` to the file's decimal mark, ',' or '.'.",
+            field="decimal",
+        )
+    return "," if "," in doubtful else "."
 
 
 def _chunks(start: str, text: TextIO, width: int) -> Iterator[str]:

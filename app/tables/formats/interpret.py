@@ -126,11 +126,15 @@ def _typed(
         return np.where(plain, numbers, parsed[cells.codes]), None
 
     numerals, positions, repeats = np.unique(numbers[plain], return_inverse=True, return_counts=True)
-    spellings = cells.levels + [number_text(value) for value in numerals.tolist()]
+    # Where part of the column came as plain numbers, 07 in the other part must be the same value as 7.
+    alike = {text: number_text(value) for text, value in amounts.items()} if len(numerals) else {}
+    spellings = [alike.get(text, text) for text in cells.levels] + [number_text(value) for value in numerals.tolist()]
     codes = cells.codes.copy()
     codes[plain] = len(cells.levels) + positions
-    tally = Counter(count_of)
-    tally.update(dict(zip(spellings[len(cells.levels) :], repeats.tolist(), strict=True)))
+    tally: Counter[str] = Counter()
+    for text, count in zip(spellings, [*counts.tolist(), *repeats.tolist()], strict=True):
+        if count:
+            tally[text] += count
     usual_spelling = _usual_spellings(tally)
     levels = sorted(set(usual_spelling.values()), key=lambda level: (fold(level), level))
     code_of = {level: code for code, level in enumerate(levels)}
@@ -143,10 +147,11 @@ def _typed(
     )
     if odd and is_mostly_numbers and not is_category:
         return typed, Words("text", levels, respelt, stray=code_of[usual_spelling[odd[0]]])
-    if len(levels) <= 2 and {fold(level) for level in levels} <= FALSE_WORDS | TRUE_WORDS:
-        if len(levels) == 2 and fold(levels[0]) in TRUE_WORDS:
+    if len(levels) == 2:
+        if fold(levels[0]) in FALSE_WORDS and fold(levels[1]) in TRUE_WORDS:
+            return typed, Words("boolean", levels, respelt)
+        if fold(levels[1]) in FALSE_WORDS and fold(levels[0]) in TRUE_WORDS:
             return 1 - typed, Words("boolean", levels[::-1], respelt)
-        return typed, Words("boolean", levels, respelt)
     tasted = levels[:: max(1, len(levels) // TASTED_LEVELS)]
     is_date = sum(bool(DATE.fullmatch(level)) for level in tasted) > 0.8 * len(tasted)
     return typed, Words("date" if is_date else "text", levels, respelt)

@@ -1,18 +1,20 @@
 """Where a table starts among the first rows of a file, and what its columns are called."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from app.tables.cells import DATE, MISSING, MISSING_AMONG_NUMBERS, fold, parse_amount, tidy
+from app.tables.cells import DATE, MISSING, MISSING_AMONG_NUMBERS, decimal_mark, fold, parse_amount, tidy
 from app.tables.names import LabelHint, label_hint, names_counter, names_entity
 
 Rows = list[list[str]]
 
 BODY_ROWS = 9
 EDGE_COLUMNS = 10
+LEAST_RUN = 6
 UNIT = re.compile(
     r"[\[(].*[\])]|[-–—:=]+|%|°.?|units?|(?:[kmcnµμuMG]?(?:m|g|s|l|L|V|A|W|N|J|K|Pa|Hz|mol|bar|Ohm|Ω)[23²³]?/?)+"
     r"|dB|ppm|rpm|mmHg|bpm|min|sec|h|years?|days?|deg ?C?|px|a\.u\.|mg/d[lL]"
@@ -63,7 +65,8 @@ def find_layout(rows: Rows, header: bool | None, skip_rows: int | None) -> Layou
     if top is not None:
         names = _names(rows, top, width)
         first = top + 1
-        while first < len(rows) and first in used and _is_units(rows[first]) and not _is_data(rows[first], numeric):
+        while first in used and _is_units(rows[first]) and not _is_data(rows[first], numeric):
+            names = [f"{name} (%)" if "%" in _cell(rows[first], at) else name for at, name in enumerate(names)]
             first += 1
     offset = skip_rows or 0
     skipped = dict.fromkeys(range(1, offset + 1), "`skip_rows`")
@@ -117,12 +120,13 @@ def _is_units(row: list[str]) -> bool:
 def _first_data_row(rows: Rows, wide: list[int], numeric: list[int], width: int) -> int:
     """The start of the first run of rows with numbers where the body has them. Export details make short runs."""
     runs: list[list[int]] = [[]]
-    for index in wide:
-        if _is_data(rows[index], numeric) and (runs[-1] or len(rows[index]) >= width - 1):
+    for position, index in enumerate(wide):
+        row = rows[index]
+        if _is_data(row, numeric) and (runs[-1] or len(row) >= width - 1):
             runs[-1].append(index)
-            if len(runs[-1]) > 2 * BODY_ROWS:
+            if len(runs[-1]) == LEAST_RUN:
                 break
-        elif runs[-1] and _filled(rows[index]) >= _filled(rows[runs[-1][-1]]) and _is_wordy(rows[index], numeric):
+        elif runs[-1] and _is_wordy(row, numeric) and all(row != rows[earlier] for earlier in wide[:position]):
             runs.append([])
     return (max(runs, key=len) or wide)[0]
 
@@ -141,9 +145,14 @@ def _is_header(rows: Rows, index: int, below: list[int], numeric: list[int]) -> 
     new = [cell for column, cell in words.items() if all(_cell(rows[other], column) != cell for other in below)]
     if not numeric:
         return 3 * len(new) > 2 * len(words)
-    if len(new) == len(words) and any(_names_a_role(cell) for cell in new):
+    if len(new) < len(words) or not below:
+        return False
+    if any(map(_names_a_role, new)):
         return True
-    return _is_scale(row) and not (below and _is_scale(rows[below[0]], evenly=False) and not new)
+    numbers, next_numbers = _numbers(row), _numbers(rows[below[0]])
+    if numbers == list(range(max(len(numbers), 3))):  # the names that pandas gives
+        return bool(new) or len(numbers) > 4 or not all(number.is_integer() for number in next_numbers)
+    return _is_scale(numbers, most_uneven=1.5) and (bool(new) or not _is_scale(next_numbers, most_uneven=math.inf))
 
 
 def _names_a_role(cell: str) -> bool:
@@ -151,15 +160,19 @@ def _names_a_role(cell: str) -> bool:
     return is_role and not re.search(r"\d", cell)
 
 
-def _is_scale(row: list[str], evenly: bool = True) -> bool:
-    """Whether the row's numbers count columns, or run through a range as wavelengths do."""
-    numbers = [amount.value for cell in row[: 4 * EDGE_COLUMNS] if (amount := parse_amount(cell.strip(), ","))]
+def _numbers(row: list[str]) -> list[float]:
+    cells = [cell.strip() for cell in row[: 4 * EDGE_COLUMNS]]
+    decimal = decimal_mark(cells) or "."
+    return [amount.value for cell in cells if (amount := parse_amount(cell, decimal))]
+
+
+def _is_scale(numbers: list[float], most_uneven: float) -> bool:
+    """Whether the numbers run steadily through a range, as wavelengths do."""
     gaps = [right - left for left, right in pairwise(numbers)]
-    if len(gaps) < 2 or min(gaps) * max(gaps) <= 0:
+    if len(gaps) < 3 or min(gaps) * max(gaps) <= 0:
         return False
-    if numbers == list(range(len(numbers))):
-        return True
-    return len(gaps) >= 5 and (not evenly or max(map(abs, gaps)) <= 1.5 * min(map(abs, gaps)))
+    unevenness = max(map(abs, gaps)) / min(map(abs, gaps))
+    return unevenness <= most_uneven if len(gaps) >= 5 else unevenness == 1 and min(numbers) >= 100
 
 
 def _names(rows: Rows, top: int, width: int) -> list[str]:

@@ -1,5 +1,6 @@
 """Parquet to a table. A column of equally long lists, as embeddings are stored, becomes one column per entry."""
 
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -22,14 +23,25 @@ CELLS_PER_BATCH = 2**21
 
 def read_parquet(path: Path, options: FileOptions, limits: Limits) -> Table:
     metadata = pq.read_metadata(path)
-    cells = _check_size(metadata, limits)
+    check_shape(limits, metadata.num_rows, metadata.num_columns)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = [group.column(index) for group in groups for index in range(metadata.num_columns)]
+    cells = sum(chunk.num_values for chunk in chunks)
+    check_limit(limits, "cells", cells)
+    check_limit(limits, "unpacked_bytes", _unpacked_bytes(metadata, chunks))
     if not cells or not metadata.num_rows:
         raise InvalidInput("no_rows", "The file has no rows of data.")
-    # Text stays in its dictionary: one long value in every row would otherwise unpack without bound.
-    leaves = [metadata.schema.column(index).path for index in range(metadata.num_columns)]
-    grid = None
-    with pq.ParquetFile(path, metadata=metadata, read_dictionary=leaves) as file:
-        for batch in file.iter_batches(max(CELLS_PER_BATCH * metadata.num_rows // cells, 1), use_threads=False):
+    # One long text in every row would unpack without bound. So text stays in its dictionary, and text that is
+    # stored as differences, which has none, is read in batches that fit even if each row is as long as can be.
+    deltas = [chunk for chunk in chunks if any("BYTE_ARRAY" in encoding for encoding in chunk.encodings)]
+    coded = {chunk.path_in_schema for chunk in chunks} - {chunk.path_in_schema for chunk in deltas}
+    longest = sum(chunk.total_uncompressed_size for chunk in deltas) + 1
+    batch_rows = max(1, min(CELLS_PER_BATCH * metadata.num_rows // cells, limits.unpacked_bytes // longest))
+    grid, unpacked = None, 0
+    with pq.ParquetFile(path, metadata=metadata, read_dictionary=list(coded)) as file:
+        for batch in file.iter_batches(batch_rows, use_threads=False):
+            unpacked += batch.nbytes if deltas else 0
+            check_limit(limits, "unpacked_bytes", unpacked)
             names, columns = _flat_columns(batch, limits)
             grid = grid or Grid(Layout(names, has_header=True, first_row=0, skipped={}), limits)
             grid.reserve(metadata.num_rows)
@@ -41,19 +53,9 @@ def read_parquet(path: Path, options: FileOptions, limits: Limits) -> Table:
     return interpret(grid, FileReading(format="parquet"), options)
 
 
-def _check_size(metadata: pq.FileMetaData, limits: Limits) -> int:
-    """Returns the number of cells."""
-    check_shape(limits, metadata.num_rows, metadata.num_columns)
-    widths = [metadata.schema.column(index).length for index in range(metadata.num_columns)]
-    cells = unpacked = 0
-    for group in map(metadata.row_group, range(metadata.num_row_groups)):
-        for index, fixed_width in enumerate(widths):
-            chunk = group.column(index)
-            cells += chunk.num_values
-            unpacked += max(chunk.total_uncompressed_size, chunk.num_values * fixed_width)
-    check_limit(limits, "cells", cells)
-    check_limit(limits, "unpacked_bytes", unpacked)
-    return cells
+def _unpacked_bytes(metadata: pq.FileMetaData, chunks: list[pq.ColumnChunkMetaData]) -> int:
+    fixed_widths = cycle(metadata.schema.column(index).length for index in range(metadata.num_columns))
+    return sum(max(chunk.total_uncompressed_size, chunk.num_values * next(fixed_widths)) for chunk in chunks)
 
 
 def _flat_columns(batch: pa.RecordBatch, limits: Limits) -> tuple[list[str], list[pa.Array]]:

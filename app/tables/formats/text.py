@@ -20,8 +20,9 @@ SAMPLE_BYTES = 2**16
 # Tables hold too few words to choose among all the world's code pages.
 USUAL_ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "big5", "cp949"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "big5"),
 )
+CELL = re.compile(rb"[^\t\r\n,;]+")
 ARFF = re.compile(r"(?:[ \t]*(?:%.*)?\n)*+[ \t]*@relation\s", re.IGNORECASE)
 NOT_TABLES = {
     "JSON; send rows inline as `X` and `y`": re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])'),
@@ -57,10 +58,11 @@ def read_text(file: BinaryIO, options: FileOptions, limits: Limits) -> Table:
 
 
 def _encoding(file: BinaryIO) -> str:
-    # Plain ASCII says nothing about the encoding, so the sample is the first part of the file that has more.
+    # Only bytes beyond ASCII tell encodings apart, so the sample is the first cells that have any, each once.
     parts = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES), b"")
-    first = next(parts)
-    sample = next((part for part in parts if not part.isascii()), first[:128]) if first.isascii() else first
+    sample = next((part for part in parts if not part.isascii() or b"\0" in part), b"")
+    if b"\0" not in sample:
+        sample = b"".join(cell + b" " for cell in dict.fromkeys(CELL.findall(sample)) if not cell.isascii())
     guess = chardet.detect(sample, include_encodings=USUAL_ENCODINGS, compat_names=False)
     if not guess["encoding"]:
         raise unsupported(f"binary ({guess['mime_type']}), not a table")

@@ -9,6 +9,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from app.errors import InvalidInput, LimitExceeded
 from app.limits import Limits
@@ -17,28 +18,29 @@ from app.tables.formats.delimited import read_delimited
 from app.tables.formats.interpret import interpret
 from app.tables.options import FileOptions
 from app.tables.reading import FileReading, listed, quoted
-from app.tables.size import check_shape
+from app.tables.size import check_limit
 from app.tables.table import Table
 
 CHILD = Path(__file__).with_name("workbook_to_csv.py")
 
 
 def read_workbook(path: Path, options: FileOptions, limits: Limits) -> Table:
-    request = {"path": str(path), "sheet": options.sheet, "limits": limits.model_dump()}
+    request = {"path": str(path), "sheet": options.sheet, "memory": limits.unpacked_bytes}
     # -P keeps this folder, with its arff.py and text.py, off the child's import path.
     child = subprocess.run([sys.executable, "-P", CHILD], input=json.dumps(request).encode(), capture_output=True)
-    if child.returncode:
-        if b"memory" not in child.stderr.lower():
-            raise damaged("xlsx", "its sheets cannot be read")
+    output = io.BytesIO(child.stdout)
+    found: dict[str, Any] = (
+        {"damage": "its sheets cannot be read"} if child.returncode else json.loads(output.readline())
+    )
+    if b"memory" in child.stderr.lower() or "limit exceeded" in found.get("damage", ""):
         raise LimitExceeded(
             "limit_exceeded",
             f"The workbook's cells take more memory than the limit `unpacked_bytes`, {limits.unpacked_bytes:,}. "
             "Delete stray cells far from the table, or save the sheet as CSV.",
         )
-    output = io.BytesIO(child.stdout)
-    found = json.loads(output.readline())
     if "damage" in found:
         raise damaged("xlsx", found["damage"])
+    check_limit(limits, "unpacked_bytes", len(child.stdout))
     if not found["sheets"]:
         raise InvalidInput("empty_file", "The workbook is empty.")
     if found["sheet"] is None:
@@ -49,7 +51,6 @@ def read_workbook(path: Path, options: FileOptions, limits: Limits) -> Table:
             field="sheet",
             candidates=found["sheets"],
         )
-    check_shape(limits, *found["shape"])
     # The sheet's own numbers have points. `decimal` is for numbers that were typed as text.
     as_csv = options.model_copy(update={"separator": ",", "decimal": "."})
     grid, _ = read_delimited(io.TextIOWrapper(output, "utf-8"), len(child.stdout), as_csv, limits)

@@ -15,17 +15,15 @@ INTERPRETER_BYTES = 2**28
 
 
 def main(request: dict[str, Any]) -> None:
-    limits = request["limits"]
-    _cap_memory(limits["unpacked_bytes"] + INTERPRETER_BYTES)
+    _cap_memory(request["memory"] + INTERPRETER_BYTES)
     try:
         with open(request["path"], "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
             sheet, names = _choose(CalamineWorkbook.from_filelike(file), request["sheet"])
     except CalamineError as error:
         print(json.dumps({"damage": str(error)}))
         return
-    rows, columns = (sheet.height, sheet.width) if sheet else (0, 0)
-    print(json.dumps({"sheet": sheet and sheet.name, "sheets": names, "shape": [rows, columns]}), flush=True)
-    if sheet and rows <= limits["rows"] and rows * columns <= limits["cells"]:
+    print(json.dumps({"sheet": sheet and sheet.name, "sheets": names}), flush=True)
+    if sheet:
         with io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="") as output:
             csv.writer(output, lineterminator="\n").writerows(_rows(sheet))
 

@@ -1,5 +1,8 @@
 """Which column holds the classes."""
 
+import string
+from collections import Counter
+
 import numpy as np
 
 from app.errors import InvalidInput
@@ -10,6 +13,7 @@ from app.tables.table import Table
 MOST_CANDIDATES = 20
 FEW_VALUES = 12
 MANY_COLUMNS = 8
+SERIES = 3
 
 
 def label_candidates(table: Table) -> list[int]:
@@ -46,17 +50,14 @@ def choose_label(table: Table) -> int:
 
 
 def _ranked(table: Table, columns: list[int]) -> list[int]:
-    return sorted(columns, key=lambda c: (label_hint(table.names[c]), c in table.words, c), reverse=True)
+    return sorted(columns, key=lambda c: (label_hint(table.names[c]), table.type_of(c) == "text", c), reverse=True)
 
 
 def _plausible(table: Table) -> list[int]:
     filled, distinct = len(table) - table.profile.missing, table.profile.distinct
     few = (distinct >= 2) & (distinct <= np.maximum(filled / 2, np.minimum(filled - 1, 4)))
-    return [
-        column
-        for column in np.flatnonzero(few).tolist()
-        if table.type_of(column) != "date" and (label_hint(table.names[column]) or not _names_id(table, column))
-    ]
+    undated = (column for column in np.flatnonzero(few).tolist() if table.type_of(column) != "date")
+    return [column for column in undated if label_hint(table.names[column]) or not _names_id(table, column)]
 
 
 def _names_id(table: Table, column: int) -> bool:
@@ -64,11 +65,18 @@ def _names_id(table: Table, column: int) -> bool:
 
 
 def _by_name(table: Table, plausible: list[int]) -> list[int]:
-    hints = [label_hint(name) for name in table.names]
-    # A column called "label" is the label even if it is unfit, so that the refusal says what is wrong with it.
+    hints = [_hint(table, column) for column in range(len(table.names))]
     certain = [column for column, hint in enumerate(hints) if hint == LabelHint.CERTAIN]
-    fit = [column for column in certain if column in plausible]
-    return fit or certain or [column for column in plausible if hints[column] == LabelHint.LIKELY]
+    likely = [column for column, hint in enumerate(hints) if hint == LabelHint.LIKELY]
+    # A column that is named as the label is the label even if it is unfit, so that the refusal says what is wrong.
+    named = certain or likely
+    return [column for column in named if column in plausible] or [c for c in named if table.names[c].lower() != "y"]
+
+
+def _hint(table: Table, column: int) -> LabelHint:
+    name = table.names[column]
+    is_coordinate = name in ("y", "Y") and len(table.names) > 2 and ("x" in table.names or "X" in table.names)
+    return LabelHint.NONE if is_coordinate else label_hint(name)
 
 
 def _by_position(table: Table, plausible: list[int]) -> list[int]:
@@ -86,8 +94,12 @@ def _by_position(table: Table, plausible: list[int]) -> list[int]:
 
     order = range(len(table.names))
     first, last = (next(c for c in columns if not is_margin(c)) for columns in (order, reversed(order)))
+    # Columns q1, q2, q3, … are features, when the table also has a candidate with a name of its own.
+    stems = Counter(name.rstrip(string.digits) for name in table.names)
+    in_series = {c for c in plausible if table.file.header and stems[table.names[c].rstrip(string.digits)] >= SERIES}
+    plausible = [column for column in plausible if column not in in_series] or plausible
     texts = [column for column in plausible if table.type_of(column) == "text"]
-    hinted = [column for column in plausible if label_hint(table.names[column])]
+    hinted = [column for column in plausible if _hint(table, column)]
     if last in texts:
         return [last] if hinted == [last] else list({*texts, *hinted})
     coded = [column for column in plausible if table.type_of(column) != "text"]

@@ -52,7 +52,8 @@ def arrange(table: Table, columns: np.ndarray, label: int, group: int | None, re
                 rows, findings = _without_pasted_copies(row_keys, extra)
             else:
                 rows = np.lexsort((scatter(row_keys), kinds))[np.cumsum(counts) - counts]
-                findings = [_removed(extra), *_conflicts(table, kinds, labels, rows)]
+                findings = [_removed(extra)]
+            findings += _conflicts(table, kinds, labels, distinct_rows, is_collapsed=len(rows) == len(counts))
         keys, labels, groups = keys[rows], labels[rows], None if groups is None else groups[rows]
 
     found = _keys(keys, labels, groups)
@@ -108,15 +109,18 @@ def _removed(count: int) -> Finding:
     )
 
 
-def _conflicts(table: Table, kinds: np.ndarray, labels: np.ndarray, chosen: np.ndarray) -> list[Finding]:
-    dissenting = np.flatnonzero(labels != labels[chosen][kinds])
+def _conflicts(
+    table: Table, kinds: np.ndarray, labels: np.ndarray, distinct_rows: np.ndarray, is_collapsed: bool
+) -> list[Finding]:
+    dissenting = np.flatnonzero(labels != labels[distinct_rows][kinds])
     if not len(dissenting):
         return []
-    example = sorted(table.row_numbers[[dissenting[0], chosen[kinds[dissenting[0]]]]])
-    return [
-        Finding(
-            "conflicting_labels",
-            f"Rows with identical features have conflicting labels in {counted(len(set(kinds[dissenting])), 'case')}, "
-            f"such as rows {example[0]} and {example[1]}. One row of each was kept at random; check these labels.",
-        )
-    ]
+    cases = counted(len(np.unique(kinds[dissenting])), "case")
+    first, second = sorted(table.row_numbers[[dissenting[0], distinct_rows[kinds[dissenting[0]]]]])
+    outcome = (
+        "One row of each was kept at random; check these labels."
+        if is_collapsed
+        else "No classifier can tell them apart."
+    )
+    message = f"Rows with identical features have conflicting labels in {cases}, such as rows {first} and {second}."
+    return [Finding("conflicting_labels", f"{message} {outcome}")]

@@ -12,6 +12,7 @@ from app.tables.table import Table
 
 LEAST_ROWS_TO_SEE_PASTING = 20
 COMMONLY = 0.75
+FEW = 4
 
 
 def times_pasted(counts: np.ndarray) -> int:
@@ -22,12 +23,11 @@ def times_pasted(counts: np.ndarray) -> int:
 
 def repeat_by_chance(table: Table, columns: np.ndarray, distinct_rows: np.ndarray, counts: np.ndarray) -> bool:
     """`counts` says how often each of the distinct rows occurs."""
-    if len(distinct_rows) ** 2 <= len(table) and len(distinct_rows) <= 2 ** (len(columns) + 2) <= 64:
+    is_tally = len(columns) <= FEW and table.profile.distinct[columns].all() and len(counts) ** 2 <= len(table)
+    if is_tally or len(counts) < FEW:
         return True
     low, high = table.profile.low, table.profile.high
     columns = columns[low[columns] < high[columns]]
-    if not len(columns):
-        return True
     pairs = len(table) * (len(table) - 1) / 2
     equal_pairs = (counts * (counts - 1) / 2).sum()
     with np.errstate(over="ignore", invalid="ignore"):

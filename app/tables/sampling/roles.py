@@ -18,6 +18,7 @@ SCREENED_ROWS = 256
 SMALLEST_SERIAL_DATE = 10_000
 
 GROUPING = "it looks like a grouping, which `group` can name"
+FREE_TEXT = "most rows have a text of their own"
 LABEL_COPY = "it is a copy of the label and would give the answer away"
 
 
@@ -53,7 +54,8 @@ def assign_roles(table: Table, label: int, options: ColumnOptions) -> Roles:
     empty = {column: "it is empty" for column in others if table.profile.missing[column] == len(table)}
     open_to_doubt = [column for column in others if not (column in kept or column in categories or column in empty)]
     suspects = _bookkeeping(table, open_to_doubt)
-    suspects |= _tied_to_label(table, label, [column for column in open_to_doubt if column not in suspects], others)
+    undecided = [column for column in open_to_doubt if suspects.get(column, FREE_TEXT) == FREE_TEXT]
+    suspects |= _tied_to_label(table, label, undecided, others)
     if len(suspects) + len(empty) == len(others):  # the only features are features, whatever they look like
         suspects = {c: why for c, why in suspects.items() if c in table.words or _names_entity(table, c)}
 
@@ -85,14 +87,19 @@ def _check_one_role_each(table: Table, **columns_by_role: list[int] | list[int |
 
 
 def _names_entity(table: Table, column: int) -> bool:
-    return table.file.header and names_entity(table.names[column])
+    return names_entity(table.names[column], _holds_codes(table, column))
+
+
+def _holds_codes(table: Table, column: int) -> bool:
+    words = table.words.get(column)
+    return bool(words and words.stray is None and all(any(map(str.isdigit, level)) for level in words.levels[:5]))
 
 
 def _bookkeeping(table: Table, columns: list[int]) -> dict[int, str]:
     """Columns that say which row this is, or whose, or when it was recorded."""
     whole = [column for column in columns if table.profile.distinct[column] or column in table.words]
     reasons = {column: _array_reason(table, column) if table.is_arrays else _reason(table, column) for column in whole}
-    if table.file.header and not table.is_arrays:
+    if not table.is_arrays:
         late = table.profile.low >= SMALLEST_SERIAL_DATE
         reasons |= {c: "it holds dates" for c in columns if late[c] and names_moment(table.names[c])}
     return {column: why for column, why in reasons.items() if why}
@@ -116,11 +123,11 @@ def _reason(table: Table, column: int) -> str | None:
         return "it holds one value only"
     if distinct > 1 and _names_entity(table, column):
         return "it identifies the rows" if distinct == filled and filled > 0.8 * len(table) else GROUPING
-    if distinct > filled / 2 and table.file.header and names_counter(table.names[column]):
+    if distinct > filled / 2 and names_counter(table.names[column]):
         return "it identifies the rows"
     if words:
-        varied = words.stray is None and distinct > max(filled * 0.8, min(filled / 2, MANY_VALUES), 2)
-        return "nearly every row has its own text" if varied else None
+        varied = distinct > max(filled / 2, MANY_VALUES) or distinct > max(0.8 * filled, 2)
+        return FREE_TEXT if varied and words.stray is None else None
     return "it numbers the rows" if distinct > filled / 3 and _counts_rows(table, column) else None
 
 
@@ -159,14 +166,23 @@ def _tied_to_label(table: Table, label: int, columns: list[int], all_features: l
     distinct = table.profile.distinct
     classes = distinct[label]
     candidates = [c for c in columns if distinct[c] == classes > 1 or max(MANY_VALUES, 2 * classes) <= distinct[c]]
+    candidates = [column for column in candidates if distinct[column] <= 0.9 * len(table)]
+    # Codes such as P017 are a grouping even if a few of their rows are labelled otherwise.
+    coded = [c for c in candidates if _holds_codes(table, c) and _share_in_majority(table, c, label) >= 0.95]
     reasons = {}
-    for column in _settle_label(table, label, [c for c in candidates if distinct[c] <= 0.8 * len(table)]):
+    for column in {*coded, *_settle_label(table, label, candidates)}:
         if distinct[column] == classes and table.same_partition(column, label):
             reasons[column] = LABEL_COPY
         elif distinct[column] > classes and _is_unnamed_grouping(table, column, label, all_features):
             reasons[column] = GROUPING
     # Where most columns mirror the label, the classes are simply far apart.
     return reasons if len(reasons) <= max(2, len(columns) / 4) else {}
+
+
+def _share_in_majority(table: Table, column: int, label: int) -> float:
+    """The share of rows that have the commonest label among the rows with their value."""
+    pairs, counts = np.unique(table.codes(column) * len(table) + table.codes(label), return_counts=True)
+    return np.maximum.reduceat(counts, np.flatnonzero(np.diff(pairs // len(table), prepend=-1))).sum() / len(table)
 
 
 def _is_unnamed_grouping(table: Table, column: int, label: int, all_features: list[int]) -> bool:
@@ -176,7 +192,7 @@ def _is_unnamed_grouping(table: Table, column: int, label: int, all_features: li
     alike = np.array([c for c in all_features if table.profile.distinct[c] < len(table)])
     observations = len(np.unique(exact_hashes(table, alike)))
     agreement = ((np.bincount(labels) / len(table)) ** 2).sum()
-    if agreement ** max(observations - values, 0) > 1e-9 or np.bincount(codes).max() > len(table) / 2:
+    if agreement ** max(observations - values, 0) > 1e-6 or np.bincount(codes).max() > len(table) / 2:
         return False
     if column in table.words:
         return True
@@ -187,7 +203,8 @@ def _is_unnamed_grouping(table: Table, column: int, label: int, all_features: li
     consecutive = table.profile.high[column] - table.profile.low[column] + 1 == values
     if table.is_arrays:
         return erratic and consecutive and len(all_features) > 2
-    return erratic or (consecutive and np.ptp(np.bincount(codes)) == 0)
+    leads = column == 0 and table.profile.low[column] in (0, 1) and values >= 2 * MANY_VALUES
+    return erratic or (consecutive and (leads or np.ptp(np.bincount(codes)) == 0))
 
 
 def _choose_group(table: Table, label: int, groupings: list[int]) -> int | None:
@@ -201,6 +218,8 @@ def _choose_group(table: Table, label: int, groupings: list[int]) -> int | None:
         or distinct[column] >= MANY_VALUES
         or (column in pure and distinct[column] >= max(FEWEST_GROUPS, distinct[label] + 1))
     ]
+    # A row id with a few repeats is no rival to a real grouping.
+    usable = sorted([column for column in usable if distinct[column] <= 0.8 * len(table)] or usable)
     if not all(table.same_partition(usable[0], other) for other in usable[1:]):
         names = [table.names[column] for column in usable]
         raise InvalidInput(

@@ -1,0 +1,79 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from app.errors import InvalidInput
+from app.kinds.data_parameters import DataParameters
+from app.limits import Limits
+from app.tables.dataset import Dataset
+from app.tables.options import ColumnOptions
+from tests.tables.files import assert_same, measured, parts, with_cell, with_column
+
+ROWS = with_column(with_cell(parts(), 2, 1, ""), "lot", [f"L{row // 4}" for row in range(40)])
+
+
+def test_the_description_lets_people_confirm_label_and_group(desk):
+    described = desk.dataset(ROWS).describe()
+    assert (described.filename, described.rows, described.label, described.group) == ("parts.csv", 40, "label", "lot")
+    assert (described.label_candidates, described.group_candidates) == (["label", "finish", "coated"], ["lot"])
+    assert (described.encoding, sorted(described.columns[-1].values)) == ("utf-8", ["bad", "good"])
+    assert [(column.type, column.missing) for column in described.columns[1:4]] == [
+        ("number", 0),
+        ("number", 1),
+        ("text", 0),
+    ]
+
+
+def test_a_job_on_a_stored_data_set_only_maps_its_sample(desk):
+    dataset = desk.dataset(ROWS)
+    (dataset.folder / "values.npy").unlink()
+    sample = Dataset(dataset.folder).sample(DataParameters(dataset_id="any"), Limits())
+    assert (sample.features.dtype, sample.labels.dtype, sample.groups.dtype) == (np.float32, np.int32, np.int32)
+    assert sample.features.flags.c_contiguous
+    sample.features[:] = 0
+    assert dataset.sample(ColumnOptions(), Limits()).features.any()
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 20, -20])
+def test_a_sample_that_was_cut_short_is_rebuilt(desk, kept_bytes):
+    dataset = desk.dataset(ROWS)
+    (path,) = dataset.folder.glob("*.sample")
+    path.write_bytes(path.read_bytes()[:kept_bytes])
+    assert_same(dataset.sample(ColumnOptions(), Limits()), desk.sample(ROWS))
+
+
+def test_racing_builders_agree_and_leave_one_file(desk):
+    dataset = desk.dataset(ROWS)
+    before = len(list(dataset.folder.iterdir()))
+    with ThreadPoolExecutor(6) as pool:
+        samples = list(pool.map(lambda _: dataset.sample(ColumnOptions(label="finish"), Limits()), range(6)))
+    for sample in samples:
+        assert_same(sample, samples[0])
+    assert len(list(dataset.folder.iterdir())) == before + 1
+
+
+def test_trying_many_options_does_not_fill_the_disk(desk):
+    dataset = desk.dataset(measured(["a", "b"] * 10, columns=12))
+    for column in range(12):
+        dataset.sample(ColumnOptions(leave_out=[f"f{column}"]), Limits())
+    assert len(list(dataset.folder.glob("*.sample"))) == 5
+
+
+def test_a_folder_in_the_first_format_still_opens(desk, tmp_path):
+    dataset = Dataset(shutil.copytree(Path(__file__).with_name("stored_v1"), tmp_path / "stored"))
+    assert dataset.describe().rows == 40
+    assert_same(dataset.sample(ColumnOptions(), Limits()), desk.sample(ROWS))
+
+
+def test_a_class_is_found_as_people_write_it(desk):
+    sample = desk.sample(measured(["Crack", "01"] * 10))
+    assert [sample.classes[sample.class_code(name, "positive_class")] for name in ("crack ", "1.0")] == ["Crack", "01"]
+    with pytest.raises(InvalidInput, match="'Crack'"):
+        sample.class_code("dent", "positive_class")
+
+
+def test_a_wide_table_is_described_briefly(desk):
+    assert desk.sample(measured(["a", "b"] * 10, columns=500)).reading.columns_used == ["f0 … f499"]
