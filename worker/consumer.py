@@ -4,6 +4,8 @@ import os
 import signal
 
 from celery.platforms import set_pdeathsig
+from celery.worker.consumer import Consumer
+from kombu import Connection
 
 from app.jobs.backend import Backend
 from app.jobs.broker import WAKE_UP
@@ -16,12 +18,17 @@ from worker.runner import run_until_idle
 from worker.slot import Slot
 
 QUICK_SECONDS = 0.05
+RECONNECT_SECONDS = 0.5
+
+
+class PersistentConsumer(Consumer):
+    def ensure_connected(self, conn: Connection) -> Connection:
+        """Celery backs off to 30 s between tries, which would hold up the recovery from a long outage."""
+        return conn.ensure_connection(interval_start=RECONNECT_SECONDS, interval_step=0)
 
 
 def warm_up(settings: Settings) -> None:
     """Load and compile what jobs need, and run the examples that are quick, so that the first job is like the rest."""
-    import celery.worker.consumer  # noqa: F401
-
     for kind in job_kinds().values():
         kind.warm_up()
         with surviving("warm-up"), Disk(settings).scratch() as scratch:
@@ -38,20 +45,23 @@ def consume(settings: Settings, slot: Slot, pool_pid: int) -> None:
     # Only the pool stops a worker, so that a signal to the whole process group costs no job a try.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
-    set_pdeathsig("SIGKILL")
-    if os.getppid() != pool_pid:
-        return
+
+    def leave_if_orphaned() -> None:
+        if os.getppid() != pool_pid:
+            os._exit(1)
+
+    set_pdeathsig("SIGKILL")  # On Linux only.
+    leave_if_orphaned()
     configure_logs(settings.log_level)
     warm_up(settings)
     yield_to_api(settings.memory_bytes)
 
     backend = Backend(settings)
     celery = backend.broker.celery
-    # Unlike a publisher, a consumer waits for the broker for as long as it takes.
-    celery.conf.broker_transport_options.pop("max_retries", None)
 
     @celery.task(name=WAKE_UP)
     def work() -> None:
+        leave_if_orphaned()
         run_until_idle(backend, slot)
 
     def on_ready(_consumer: object) -> None:
@@ -60,6 +70,7 @@ def consume(settings: Settings, slot: Slot, pool_pid: int) -> None:
     celery.WorkController(
         pool_cls="solo",
         concurrency=1,
+        consumer_cls=PersistentConsumer,
         ready_callback=on_ready,
         without_gossip=True,
         without_heartbeat=True,

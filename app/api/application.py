@@ -42,6 +42,7 @@ def create_app(
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={RequestValidationError: on_invalid_parameter, HTTPException: on_routing_error},
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.are_workers_ready = are_workers_ready

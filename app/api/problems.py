@@ -4,6 +4,7 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -45,9 +46,15 @@ async def on_invalid_parameter(_request: Request, error: RequestValidationError)
     return problem_response(first_cause([cause | {"loc": cause["loc"][1:]} for cause in error.errors()]))
 
 
-async def on_routing_error(_request: Request, error: HTTPException) -> Response:
+async def on_routing_error(request: Request, error: HTTPException) -> Response:
     status = HTTPStatus(error.status_code)
     detail = f"{status.phrase}. The routes are listed at /docs."
     response = problem_response(SamplewiseError(status.name.lower(), detail), status.value)
     response.headers.update(error.headers or {})
+    if status == HTTPStatus.METHOD_NOT_ALLOWED:
+        # The router names only the methods of the first route that has the path.
+        path = getattr(request.scope.get("route"), "path", None)
+        routes = [route for route in request.app.routes if isinstance(route, APIRoute) and route.path == path]
+        if methods := {method for route in routes for method in route.methods or ()}:
+            response.headers["Allow"] = ", ".join(sorted(methods))
     return response

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 
 import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.api.application import create_app
 from app.api.helpers import Helpers
@@ -16,6 +17,27 @@ from app.settings import Settings
 SHUTDOWN_SECONDS = 10
 KEEP_ALIVE_SECONDS = 75
 SWITCH_SECONDS = 0.001
+MAX_HEADER_BYTES = 2**17
+
+
+class BoundedHeaders(HttpToolsProtocol):
+    """uvicorn's fast parser would gather headers without end, before any key is checked."""
+
+    _header_bytes = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._header_bytes += len(data)
+        super().data_received(data)
+        if self._header_bytes > MAX_HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"The headers are past the limit of {MAX_HEADER_BYTES:,} bytes.")
+
+    def on_body(self, body: bytes) -> None:
+        self._header_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._header_bytes = 0
+        super().on_message_complete()
 
 
 class Server(uvicorn.Server):
@@ -25,6 +47,7 @@ class Server(uvicorn.Server):
             uvicorn.Config(
                 self._app,
                 lifespan="on",
+                http=BoundedHeaders,
                 ws="none",
                 log_config=None,
                 access_log=False,

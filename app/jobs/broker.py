@@ -52,7 +52,6 @@ class Broker:
             accept_content=["json"],
             task_default_queue=QUEUE,
             task_ignore_result=True,
-            broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             worker_enable_remote_control=False,
             # A worker runs its task in the thread that reads the queue, so it takes no message while it is busy.

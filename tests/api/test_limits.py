@@ -2,6 +2,7 @@
 
 import io
 import json
+import socket
 import zipfile
 
 import psutil
@@ -52,6 +53,12 @@ def test_a_body_past_its_limit_is_refused_whether_or_not_it_says_its_size(limite
     for path, limit in [("estimates/cell-bound", "json_bytes"), ("jobs/learning-curve", "inline_bytes")]:
         assert_refused(limited.http.post(f"/v1/{path}", content=b" " * 2_000_001), 413, limit)
         assert_refused(limited.http.post(f"/v1/{path}", content=(b" " * 100_000 for _ in range(21))), 413, limit)
+
+
+def test_headers_without_end_are_cut_off(limited):
+    with socket.create_connection(("127.0.0.1", limited.http.base_url.port), timeout=60) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nX-Long: " + b"a" * 2**17)
+        assert connection.recv(12) == b"HTTP/1.1 400"
 
 
 def test_deep_json_and_too_much_work_are_refused(limited):
