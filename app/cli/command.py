@@ -117,15 +117,13 @@ class QuestionCommand(TyperCommand):
     def _write(self, answer: Answer, as_json: bool, outputs: list[Path]) -> None:
         title = TITLES[self.question_name]
         report = Report.of(title, answer.parameters, answer.result, self.question.present, answer.version)
-        # The files are written even if standard output is a pipe that closes early.
-        try:
-            if as_json:
-                typer.echo(answer.result.model_dump_json(indent=2).encode())
-            else:
-                print_report(report, self.reword)
-        finally:
-            for output in outputs:
-                output.write_bytes(REPORT_FILES[output.suffix.lower()].render(report))
+        # Files first, as standard output may be a pipe that closes early.
+        for output in outputs:
+            output.write_bytes(REPORT_FILES[output.suffix.lower()].render(report))
+        if as_json:
+            typer.echo(answer.result.model_dump_json(indent=2).encode())
+        else:
+            print_report(report, self.reword)
 
 
 def _readable(name: str) -> Path:

@@ -11,6 +11,7 @@ from app.cli.terminal import ShowProgress
 from app.jobs.planning import plan_job
 from app.kinds.base import Context, Estimate, JobKind, Parameters, Partial
 from app.kinds.registry import question
+from app.runtime import prepare_numerics
 from app.settings import load_settings
 
 MOST_THREADS = 16
@@ -29,6 +30,8 @@ def answer(request: Request, show: ShowProgress) -> Answer:
     from app.tables.dataset import Dataset
 
     with TemporaryDirectory(prefix="samplewise-", ignore_cleanup_errors=True) as folder:
+        if not os.access(os.environ.get("HOME", ""), os.W_OK):
+            prepare_numerics(Path(folder))  # Compiled kernels may have nowhere else to go.
         dataset = Dataset.from_file(Path(folder), upload.path, upload.path.name, upload.reading, limits)
         return _run_job(kind, request.parameters, Context(limits, dataset), show)
 

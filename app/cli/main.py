@@ -2,7 +2,6 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -32,7 +31,7 @@ class Commands(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if name in QUESTIONS:
-            prepare_numerics(Path(typer.get_app_dir("samplewise")))
+            prepare_numerics()
             from app.cli.command import QuestionCommand
 
             command = QuestionCommand(QUESTIONS[name])

@@ -112,7 +112,7 @@ def _draw_series(axes: Axes, series: Series, colour: str) -> Any:
     if series.style == "points":
         if len(ends) == 2:
             axes.vlines(x, ends[0], ends[1], color=colour, linewidth=1.1, alpha=0.6, zorder=3)
-        return axes.plot(x, y, "o", color=colour, markersize=4.5, zorder=4)[0]
+        return axes.plot(x, y, "o", color=colour, markersize=4.5, zorder=4, clip_on=False)[0]
     dashed = series.style == "dashed"
     marker = "o" if len(x) == 1 else ""
     line = axes.plot(x, y, "--" if dashed else "-", marker=marker, color=colour, linewidth=1.3 if dashed else 2)[0]
@@ -141,7 +141,7 @@ def _frame(axes: Axes, chart: Chart) -> None:
     if not chart.log_y:
         bottom, top = axes.get_ylim()
         # An axis that starts far from zero is kept only where zero would flatten the curve, as for a recall near 1.
-        bottom = 0 if bottom < 0.6 * top and axes.dataLim.y0 >= 0 else bottom
+        bottom = 0 if bottom < 0.35 * top and axes.dataLim.y0 >= 0 else bottom
         axes.set_ylim((max(bottom, 0), min(top, 1.01)) if chart.percent_y else (bottom, top))
     for axis, is_log in ((axes.xaxis, chart.log_x), (axes.yaxis, chart.log_y)):
         if is_log:

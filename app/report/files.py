@@ -19,7 +19,7 @@ class File:
 
 def _chart(report: Report) -> Chart:
     if report.presentation.chart is None:
-        raise InvalidInput("no_chart", "This answer has no chart.")
+        raise InvalidInput("no_chart", "This answer has no chart. It has a report and a CSV table.")
     return report.presentation.chart
 
 

@@ -54,7 +54,10 @@ def download(page, button):
 
 def test_a_dropped_file_ends_in_a_report_that_curl_repeats(visit, service, pilot):
     page = visit(service)
-    drop(page, pilot)
+    with page.expect_response("**/v1/datasets") as stored:
+        drop(page, pilot)
+    # As if it had expired: the page has to send the file again.
+    assert service.http.delete(f"/v1/datasets/{stored.value.json()['id']}").is_success
     field(page, "Label column").select_option(LABEL_COLUMN)
     field(page, "Group column").select_option("patient")
     page.get_by_text("Metric and class").click()
@@ -152,3 +155,15 @@ def test_the_api_reference_works_offline(visit, service):
 def test_only_the_pages_own_files_are_served(service):
     assert "script-src 'self';" in service.http.get("/").headers["content-security-policy"]
     assert service.http.get("/static/..%2F__init__.py").status_code == 404
+
+
+def test_numbers_are_read_as_people_type_them_or_left_for_the_api_to_refuse(visit, service):
+    script = """async (texts) => {
+        const { Fields } = await import("./static/fields.js");
+        const fields = new Fields({ cost: { choices: [{ type: "number" }] } });
+        const input = fields.add(document.createElement("div"), "cost");
+        return texts.map((text) => ((input.value = text), fields.values().cost));
+    }"""
+    typed = {"7%": 0.07, "1,5 %": 0.015, "0,125": 0.125, "2e6": 2e6, "100,000": 1e5, "1,250,000": 1.25e6}
+    typed |= {"1,250": "1,250", "%": "%", "ten": "ten"}
+    assert visit(service).evaluate(script, list(typed)) == list(typed.values())

@@ -14,7 +14,9 @@ const sentenceCase = (name) => (name.length > 1 ? name[0].toUpperCase() + spaced
 
 // What the API cannot read is sent as typed, so that its own message names the field.
 function parseNumber(text, type) {
-  if (type === "integer" && /^\d{1,3}([, ]\d{3})+$/.test(text)) return Number(text.replace(/\D/g, ""));
+  // Where fractions are allowed, 1,250 could have a decimal comma; nobody means one in 1,000 or 1,250,000.
+  const isGrouped = /^[1-9]\d{0,2}([, ]\d{3})+$/.test(text) && (type === "integer" || !/^\d+,(?!000)\d+$/.test(text));
+  if (isGrouped) return Number(text.replace(/\D/g, ""));
   const [, digits, percent] = text.replace(/^(0(?=,)|\d+(?=,\d\d?\b)),/, "$1.").match(/^(.*?) ?(%?)$/s);
   const value = Number(percent ? `${digits}e-2` : digits);
   return digits && Number.isFinite(value) ? value : text;
