@@ -2,7 +2,8 @@
 
 usage: python benchmarks/reading.py [--megabytes 100]
 
-Our time covers all that an upload does: parsing, typing, storing the table and building the default sample.
+"Reading" goes from bytes to a typed table, as pandas does. "Upload" also stores the table, finds repeats and leaks,
+and builds the default sample; memory and stall are the upload's.
 """
 
 import argparse
@@ -22,6 +23,7 @@ import numpy as np
 
 from app.limits import Limits
 from app.tables.dataset import Dataset
+from app.tables.formats import read_table
 from app.tables.options import ColumnOptions, FileOptions
 
 MEGABYTE = 10**6
@@ -32,6 +34,10 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     longest_stall: float
+
+
+def read(path: Path) -> None:
+    read_table(path, FileOptions(), Limits())
 
 
 def upload(path: Path) -> None:
@@ -49,11 +55,11 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / MEGABYTE
 
 
-def measure(read: Callable[[Path], None], path: Path, small: Path) -> Cost:
+def measure(work: Callable[[Path], None], path: Path, small: Path) -> Cost:
     """The stall is the longest that another thread, standing for the event loop, had to wait."""
-    read(small)
+    work(small)
     before, start = peak_megabytes(), time.perf_counter()
-    reading = threading.Thread(target=read, args=(path,))
+    reading = threading.Thread(target=work, args=(path,))
     reading.start()
     ticks = [start]
     while reading.is_alive():
@@ -90,11 +96,11 @@ def write_npz(path: Path, rows: int) -> None:
     np.savez(path, X=rng.standard_normal((rows, 32), np.float32), y=rng.integers(10, size=rows))
 
 
-def median_milliseconds(read: Callable[[Path], None], path: Path) -> float:
+def median_milliseconds(work: Callable[[Path], None], path: Path) -> float:
     times = []
     for _ in range(51):
         start = time.perf_counter()
-        read(path)
+        work(path)
         times.append(time.perf_counter() - start)
     return 1e3 * statistics.median(times)
 
@@ -107,24 +113,23 @@ def main(megabytes: int) -> None:
         "784 columns, whole numbers": (784, "%d"),
         "10,000 columns": (10_000, "%.4f"),
     }
-    print("| file | MB | seconds | pandas | ratio | memory / size | longest stall, ms |\n|" + " --- |" * 7)
+    print(f"CSV files of {megabytes} MB; seconds, and the ratio to pandas\n")
+    print("| file | pandas | reading | upload | memory / size | longest stall, ms |\n|" + " --- |" * 6)
     with tempfile.TemporaryDirectory() as scratch:
         small = Path(scratch, "small.csv")
         write_csv(small, 4, "%.2f", 4_500)
         for name, (columns, cell_format) in shapes.items():
             path = Path(scratch, f"{name}.csv")
             write_csv(path, columns, cell_format, megabytes * MEGABYTE)
-            ours, peer = (in_fresh_process(measure, read, path, small) for read in (upload, read_with_pandas))
-            print(
-                f"| {name} | {megabytes} | {ours.seconds:.2f} | {peer.seconds:.2f} | {ours.seconds / peer.seconds:.2f} "
-                f"| {ours.megabytes / megabytes:.1f} | {1e3 * ours.longest_stall:.0f} |",
-                flush=True,
-            )
+            peer, *ours = (in_fresh_process(measure, work, path, small) for work in (read_with_pandas, read, upload))
+            times = " | ".join(f"{cost.seconds:.2f} ({cost.seconds / peer.seconds:.1f})" for cost in ours)
+            load = f"{ours[1].megabytes / megabytes:.1f} | {1e3 * ours[1].longest_stall:.0f}"
+            print(f"| {name} | {peer.seconds:.2f} | {times} | {load} |", flush=True)
             path.unlink()
         path, rows = Path(scratch, "large.npz"), 10_000 * megabytes
         in_fresh_process(write_npz, path, rows)
-        ours = in_fresh_process(measure, upload, path, small)
-        print(f"\nnpz, {rows:,} × 32: {ours.seconds:.2f} s, {ours.megabytes:.0f} MB")
+        cost = in_fresh_process(measure, upload, path, small)
+        print(f"\nnpz, {rows:,} × 32: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB")
         print(f"CSV, about 150 rows: {in_fresh_process(median_milliseconds, upload, small):.1f} ms")
 
 

@@ -37,6 +37,13 @@ class FileOptions(BaseModel):
             raise ValueError("Give one ASCII character other than a quote or line end, or `tab` or `space`.")
         return separator
 
+    @field_validator("header", mode="before")
+    @classmethod
+    def _not_a_row_number(cls, header: object) -> object:
+        if str(header).isdigit():  # to pandas, 0 means that there is a header
+            raise ValueError("Give `true` or `false`. To say where the header is, use `skip_rows`.")
+        return header
+
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, encoding: str | None) -> str | None:

@@ -130,13 +130,16 @@ class Table:
         left, right = self.codes(first), self.codes(second)
         return left.max() == right.max() == len(np.unique(left * len(self) + right)) - 1
 
+    @cached_property
+    def _folded_names(self) -> list[str]:
+        return [fold(name) for name in self.names]
+
     def find(self, reference: str, option: str) -> int:
         """The column with this name, else with this name in other letter case, else at this position."""
         if reference in self.names:
             return self.names.index(reference)
-        folded = [fold(name) for name in self.names]
-        if folded.count(fold(reference)) == 1:
-            return folded.index(fold(reference))
+        if self._folded_names.count(fold(reference)) == 1:
+            return self._folded_names.index(fold(reference))
         width = len(self.names)
         if reference.removeprefix("-").isdecimal() and 1 <= abs(position := int(reference)) <= width:
             return position - 1 if position > 0 else width + position

@@ -29,6 +29,7 @@ odd_cells = st.sampled_from(
         "5%",
         '"',
         "#",
+        "\0",
     ]
 )
 cells = odd_cells | st.integers(0, 3) | numbers | words | st.text(max_size=3)

@@ -85,7 +85,7 @@ def _separator(lines: list[str]) -> str:
     sample = lines[-max(3, min(12, SNIFFED_CHARACTERS // max(map(len, lines)))) :]
     usual = [mark for mark in SEPARATORS if 2 * sum(mark in line for line in lines) >= len(lines)]
     if len(usual) > 1:
-        dialect = clevercsv.Detector().detect("".join(sample), delimiters=usual)
+        dialect = clevercsv.Detector().detect("".join(sample).replace("\0", ""), delimiters=usual)
         return (dialect and dialect.delimiter) or usual[-1]
     if usual:
         return usual[0]

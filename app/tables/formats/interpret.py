@@ -43,7 +43,7 @@ def interpret(grid: Grid, file: FileReading, options: FileOptions, categories: C
             skipped.setdefault(reason, []).extend(np.sort(grid.row_numbers[ruled_out & is_data]).tolist())
             is_data &= ~ruled_out
     if not is_data.any():
-        raise InvalidInput("no_rows", "The file has no rows of data" + " below its header." * grid.layout.has_header)
+        raise InvalidInput("no_rows", f"The file has no rows of data{' below its header' * grid.layout.has_header}.")
 
     values = _without_clutter(grid.numbers, is_data)
     words = {}

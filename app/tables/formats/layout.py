@@ -16,7 +16,7 @@ BODY_ROWS = 9
 EDGE_COLUMNS = 10
 LEAST_RUN = 6
 UNIT = re.compile(
-    r"[\[(].*[\])]|[-–—:=]+|%|°.?|units?|(?:[kmcnµμuMG]?(?:m|g|s|l|L|V|A|W|N|J|K|Pa|Hz|mol|bar|Ohm|Ω)[23²³]?/?)+"
+    r"[\[(].*[\])]|[-–—:=]+|%|°.?|units?|(?:[kmcnµμuMG]?(?:m|g|s|l|L|V|A|W|N|J|K|Pa|Hz|mol|bar|Ohm|Ω)[23²³]?/?){1,4}"
     r"|dB|ppm|rpm|mmHg|bpm|min|sec|h|years?|days?|deg ?C?|px|a\.u\.|mg/d[lL]"
 )
 
@@ -52,9 +52,8 @@ def find_layout(rows: Rows, header: bool | None, skip_rows: int | None) -> Layou
     else:
         first = _first_data_row(rows, wide, numeric, width)
         below = [index for index in wide if index > first]
-        above = [index for index in used if index < first and not _is_units(rows[index])]
-        # A header may leave out a name or two, but a title or a line of export details is not one.
-        above = [index for index in above if index in wide]
+        above = [index for index in wide if index < first and not _is_units(rows[index])]
+        above = [index for index in above if not _is_data(rows[index], numeric) and _could_be_header(rows, index, wide)]
         top = max(above, key=lambda index: (len(set(rows[index][:width]) - {""}), index), default=None)
         if _is_header(rows, first, below, numeric) or (header and top is None):
             top = first
@@ -120,15 +119,26 @@ def _is_units(row: list[str]) -> bool:
 def _first_data_row(rows: Rows, wide: list[int], numeric: list[int], width: int) -> int:
     """The start of the first run of rows with numbers where the body has them. Export details make short runs."""
     runs: list[list[int]] = [[]]
-    for position, index in enumerate(wide):
+    for index in wide:
         row = rows[index]
         if _is_data(row, numeric) and (runs[-1] or len(row) >= width - 1):
             runs[-1].append(index)
             if len(runs[-1]) == LEAST_RUN:
                 break
-        elif runs[-1] and _is_wordy(row, numeric) and all(row != rows[earlier] for earlier in wide[:position]):
+        elif runs[-1] and _is_wordy(row, numeric) and _could_be_header(rows, index, wide):
             runs.append([])
     return (max(runs, key=len) or wide)[0]
+
+
+def _could_be_header(rows: Rows, index: int, wide: list[int]) -> bool:
+    """Not if it repeats an earlier row, or has a word that its column uses again, as a row with a typo would."""
+    row = rows[index]
+    if any(rows[other] == row for other in wide if other < index):
+        return False
+    words = [(column, cell) for column, cell in enumerate(row[: 4 * EDGE_COLUMNS]) if cell.isalpha()]
+    later = (rows[other] for other in wide[: 4 * BODY_ROWS] if other > index and rows[other] != row)
+    shared = {word for other in later for word in words if _cell(other, word[0]) == word[1]}
+    return not shared or len(words) > 2 * len(shared)
 
 
 def _is_wordy(row: list[str], numeric: list[int]) -> bool:

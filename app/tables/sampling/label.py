@@ -70,7 +70,7 @@ def _by_name(table: Table, plausible: list[int]) -> list[int]:
     likely = [column for column, hint in enumerate(hints) if hint == LabelHint.LIKELY]
     # A column that is named as the label is the label even if it is unfit, so that the refusal says what is wrong.
     named = certain or likely
-    return [column for column in named if column in plausible] or [c for c in named if table.names[c].lower() != "y"]
+    return list(set(named).intersection(plausible)) or [c for c in named if table.names[c].lower() != "y"]
 
 
 def _hint(table: Table, column: int) -> LabelHint:

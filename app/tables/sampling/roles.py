@@ -18,6 +18,7 @@ SCREENED_ROWS = 256
 SMALLEST_SERIAL_DATE = 10_000
 
 GROUPING = "it looks like a grouping, which `group` can name"
+COUNTER = "it numbers the rows"
 FREE_TEXT = "most rows have a text of their own"
 LABEL_COPY = "it is a copy of the label and would give the answer away"
 
@@ -54,7 +55,7 @@ def assign_roles(table: Table, label: int, options: ColumnOptions) -> Roles:
     empty = {column: "it is empty" for column in others if table.profile.missing[column] == len(table)}
     open_to_doubt = [column for column in others if not (column in kept or column in categories or column in empty)]
     suspects = _bookkeeping(table, open_to_doubt)
-    undecided = [column for column in open_to_doubt if suspects.get(column, FREE_TEXT) == FREE_TEXT]
+    undecided = [column for column in open_to_doubt if suspects.get(column) in (None, COUNTER, FREE_TEXT)]
     suspects |= _tied_to_label(table, label, undecided, others)
     if len(suspects) + len(empty) == len(others):  # the only features are features, whatever they look like
         suspects = {c: why for c, why in suspects.items() if c in table.words or _names_entity(table, c)}
@@ -111,7 +112,7 @@ def _array_reason(table: Table, column: int) -> str | None:
     if _names_entity(table, column):
         return GROUPING
     numbers_rows = distinct[column] == len(table) == high - low + 1 and low in (0, 1) and len(table) > ENOUGH_ROWS
-    return "it numbers the rows" if numbers_rows and (len(distinct) > 3 or not distinct.all()) else None
+    return COUNTER if numbers_rows and (len(distinct) > 3 or not distinct.all()) else None
 
 
 def _reason(table: Table, column: int) -> str | None:
@@ -128,7 +129,7 @@ def _reason(table: Table, column: int) -> str | None:
     if words:
         varied = distinct > max(filled / 2, MANY_VALUES) or distinct > max(0.8 * filled, 2)
         return FREE_TEXT if varied and words.stray is None else None
-    return "it numbers the rows" if distinct > filled / 3 and _counts_rows(table, column) else None
+    return COUNTER if distinct > filled / 3 and _counts_rows(table, column) else None
 
 
 def _counts_rows(table: Table, column: int) -> bool:
@@ -139,11 +140,12 @@ def _counts_rows(table: Table, column: int) -> bool:
     if len(values) < 6:
         return False
     places = (values[-1] - values[0]) // np.gcd.reduce(np.diff(values)) + 1
-    if column == 0 and values[0] in (0, 1) and values[-1] - values[0] + 1 == len(values) == len(table):
-        return True
     rows = counts.sum() // np.gcd.reduce(counts)  # a table may have been pasted twice, counter and all
+    if places == len(values) == rows and (rows > MANY_VALUES or (column == 0 and values[0] in (0, 1))):
+        return True
     expected_repeats = rows + places * np.expm1(-rows / places)
-    return bool(expected_repeats >= MANY_VALUES and rows - len(values) <= expected_repeats / 8)
+    # Measurements fall this far short about once in 100,000 columns.
+    return bool(rows - len(values) <= (expected_repeats - 12) / 6)
 
 
 def _settle_label(table: Table, label: int, columns: list[int]) -> list[int]:
@@ -169,12 +171,13 @@ def _tied_to_label(table: Table, label: int, columns: list[int], all_features: l
     candidates = [column for column in candidates if distinct[column] <= 0.9 * len(table)]
     # Codes such as P017 are a grouping even if a few of their rows are labelled otherwise.
     coded = [c for c in candidates if _holds_codes(table, c) and _share_in_majority(table, c, label) >= 0.95]
-    reasons = {}
-    for column in {*coded, *_settle_label(table, label, candidates)}:
-        if distinct[column] == classes and table.same_partition(column, label):
-            reasons[column] = LABEL_COPY
-        elif distinct[column] > classes and _is_unnamed_grouping(table, column, label, all_features):
-            reasons[column] = GROUPING
+    tied = sorted({*coded, *_settle_label(table, label, candidates)})
+    reasons = {c: LABEL_COPY for c in tied if distinct[c] == classes and table.same_partition(c, label)}
+    if many_valued := [column for column in tied if distinct[column] > classes]:
+        # Copies of a row share their label for a reason of their own, so they are no evidence.
+        shared = np.array([column for column in all_features if distinct[column] < len(table)])
+        observations = len(np.unique(exact_hashes(table, shared)))
+        reasons |= {c: GROUPING for c in many_valued if _is_unnamed_grouping(table, c, label, observations)}
     # Where most columns mirror the label, the classes are simply far apart.
     return reasons if len(reasons) <= max(2, len(columns) / 4) else {}
 
@@ -185,12 +188,9 @@ def _share_in_majority(table: Table, column: int, label: int) -> float:
     return np.maximum.reduceat(counts, np.flatnonzero(np.diff(pairs // len(table), prepend=-1))).sum() / len(table)
 
 
-def _is_unnamed_grouping(table: Table, column: int, label: int, all_features: list[int]) -> bool:
+def _is_unnamed_grouping(table: Table, column: int, label: int, observations: int) -> bool:
     codes, labels = table.codes(column), table.codes(label)
     values = int(table.profile.distinct[column])
-    # Copies of a row share their label for a reason of their own, so they are no evidence.
-    alike = np.array([c for c in all_features if table.profile.distinct[c] < len(table)])
-    observations = len(np.unique(exact_hashes(table, alike)))
     agreement = ((np.bincount(labels) / len(table)) ** 2).sum()
     if agreement ** max(observations - values, 0) > 1e-6 or np.bincount(codes).max() > len(table) / 2:
         return False
@@ -202,7 +202,7 @@ def _is_unnamed_grouping(table: Table, column: int, label: int, all_features: li
     erratic = np.count_nonzero(np.diff(label_of)) > max(values * (1 - agreement) / 2, 2 * labels.max())
     consecutive = table.profile.high[column] - table.profile.low[column] + 1 == values
     if table.is_arrays:
-        return erratic and consecutive and len(all_features) > 2
+        return erratic and consecutive and len(table.names) > 3
     leads = column == 0 and table.profile.low[column] in (0, 1) and values >= 2 * MANY_VALUES
     return erratic or (consecutive and (leads or np.ptp(np.bincount(codes)) == 0))
 
@@ -210,7 +210,7 @@ def _is_unnamed_grouping(table: Table, column: int, label: int, all_features: li
 def _choose_group(table: Table, label: int, groupings: list[int]) -> int | None:
     """A grouping with enough groups to draw from. A few lots that each hold several classes are not one."""
     distinct, missing = table.profile.distinct, table.profile.missing
-    pure = _settle_label(table, label, groupings)
+    pure = set(_settle_label(table, label, groupings))
     usable = [
         column
         for column in groupings

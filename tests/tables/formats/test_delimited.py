@@ -2,8 +2,10 @@ import csv
 
 import numpy as np
 import pytest
+from pydantic import ValidationError
 
 from app.tables.formats import delimited
+from app.tables.options import FileOptions
 from tests.tables.files import as_csv, assert_same, finding, measured, parts, with_cell, with_column
 
 ROWS = parts()
@@ -157,6 +159,12 @@ def test_words_only_with_and_without_a_header(desk):
     assert len(desk.table(body)) == 30
 
 
+@pytest.mark.parametrize("option", [{"header": "0"}, {"separator": ";;"}, {"encoding": "zip"}])
+def test_options_that_would_mislead_are_refused(option):
+    with pytest.raises(ValidationError):
+        FileOptions(**option)
+
+
 def test_every_decision_can_be_overridden(desk):
     text = "9:9:9\n1:2:3\n1,500:2:é\n2,250:3:b\n".encode("mac-roman")
     table = desk.table(text, separator=":", decimal=",", encoding="mac-roman", header=True, skip_rows=1)
@@ -204,6 +212,7 @@ def test_long_ids_keep_their_last_digits(desk):
         (as_csv(ROWS[:7]) + '1.5,2.5,"matt,True,good\n' + as_csv(ROWS[7:]), "unclosed_quote", 8, None),
         (as_csv(ROWS[:7]) + '1.5,2.5,matt,True,"good\n' + as_csv(ROWS[7:]), "unclosed_quote", 8, None),
         ("Line 4\n\n" + as_csv(with_cell(ROWS, 5, 1, "about 3")), "not_a_number", 8, "offset"),
+        *((with_cell(measured(["a", "b"] * 10, 1), row, 0, "oops"), "not_a_number", row + 1, "f0") for row in (1, 3)),
         (as_csv(with_cell(ROWS, 5, 0, "inf")), "not_finite", 6, "width"),
         (CLEAN.encode("utf-16")[:-1], "bad_encoding", None, None),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "unsupported_file", None, None),

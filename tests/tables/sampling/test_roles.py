@@ -81,6 +81,11 @@ def test_a_grouping_becomes_the_group_and_never_a_feature(desk, name, spell):
     assert (independent.groups, left_out(independent)) == (None, [name])
 
 
+def test_pairs_of_rows_under_a_bare_number_are_groups(desk):
+    rows = with_column(NEAR_COPIES, "k", PATIENT_OF_ROW)
+    assert desk.sample([rows[0], *rows[1::9], *rows[2::9]]).reading.groups == 40
+
+
 def test_a_mislabelled_row_does_not_hide_a_grouping(desk):
     rows = with_column(with_cell(NEAR_COPIES, 1, 3, "ill"), "source", map("S{}".format, PATIENT_OF_ROW))
     assert desk.sample(with_cell(rows, 2, 4, "well")).reading.group == "source"
