@@ -1,6 +1,7 @@
 """Celery carries wake-ups, and nothing else. The job record says what is owed, so a lost message costs only time."""
 
 import os
+import ssl
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -76,4 +77,7 @@ def _transport(settings: Settings) -> dict[str, Any]:
         "socket_connect_timeout": TIMEOUT_SECONDS,
         "max_retries": 0,
     }
-    return {"broker_url": settings.redis_url.get_secret_value(), "broker_transport_options": options}
+    url = settings.redis_url.get_secret_value()
+    # Left to itself, kombu would not check the server's certificate.
+    tls = {"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.startswith("rediss:") else False
+    return {"broker_url": url, "broker_transport_options": options, "broker_use_ssl": tls}
