@@ -30,7 +30,7 @@ UNSUPPORTED_SIGNATURES = {
 # What zipfile, NumPy and pyarrow raise for bytes that are not what they claim to be.
 DAMAGE = (
     *(BadZipFile, zlib.error, LZMAError, struct.error, TokenError, SyntaxError, EOFError, ValueError),
-    *(RuntimeError, OverflowError, OSError),
+    *(RuntimeError, OverflowError, LookupError, OSError),
 )
 
 

@@ -22,8 +22,12 @@ CELLS_PER_BATCH = 2**21
 
 
 def read_parquet(path: Path, options: FileOptions, limits: Limits) -> Table:
-    metadata = pq.read_metadata(path)
-    check_shape(limits, metadata.num_rows, metadata.num_columns)
+    with pq.ParquetFile(path, pre_buffer=True) as file:
+        metadata = file.metadata
+        check_shape(limits, metadata.num_rows, metadata.num_columns)
+        # pyarrow aborts the process when asked about a column chunk whose metadata is damaged. Preparing to read
+        # batches of no rows checks every chunk first, and raises.
+        next(file.reader.iter_batches(0, range(metadata.num_row_groups)), None)
     groups = map(metadata.row_group, range(metadata.num_row_groups))
     chunks = [group.column(index) for group in groups for index in range(metadata.num_columns)]
     cells = sum(chunk.num_values for chunk in chunks)
@@ -40,6 +44,7 @@ def read_parquet(path: Path, options: FileOptions, limits: Limits) -> Table:
     grid, unpacked = None, 0
     with pq.ParquetFile(path, metadata=metadata, read_dictionary=list(coded)) as file:
         for batch in file.iter_batches(batch_rows, use_threads=False):
+            batch.validate(full=True)
             unpacked += batch.nbytes if deltas else 0
             check_limit(limits, "unpacked_bytes", unpacked)
             names, columns = _flat_columns(batch, limits)

@@ -20,7 +20,9 @@ GIVEAWAY_STAGES = ((64, 0.5), (2_000, 0.1))
 def about_file(file: FileReading) -> list[Finding]:
     findings = []
     if skipped := [rows for rows in file.skipped_rows if rows.reason != "blank"]:
-        parts = (f"{counted(rows.count, 'row')} from row {rows.rows[0]} ({rows.reason})" for rows in skipped)
+        parts = (
+            f"{f'{rows.count:,} rows from ' * (rows.count > 1)}row {rows.rows[0]} ({rows.reason})" for rows in skipped
+        )
         findings.append(Finding("rows_skipped", f"Not read as data: {listed(parts)}."))
     if file.sheet and file.other_sheets:
         others = listed(map(quoted, file.other_sheets))

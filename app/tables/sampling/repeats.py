@@ -10,15 +10,14 @@ from app.tables.sampling.hashing import weights
 from app.tables.steps import CELLS_PER_STEP
 from app.tables.table import Table
 
-LEAST_ROWS_TO_SEE_PASTING = 20
+LEAST_ROWS_TO_SEE_PASTING = 14
 COMMONLY = 0.75
 FEW = 4
 
 
 def times_pasted(counts: np.ndarray) -> int:
     """How often a coarse table was appended to itself, from the counts of its distinct labelled rows."""
-    uneven = len(counts) >= LEAST_ROWS_TO_SEE_PASTING and counts.min() < counts.max()
-    return int(np.gcd.reduce(counts)) if uneven else 1
+    return int(np.gcd.reduce(counts)) if len(counts) >= LEAST_ROWS_TO_SEE_PASTING else 1
 
 
 def repeat_by_chance(table: Table, columns: np.ndarray, distinct_rows: np.ndarray, counts: np.ndarray) -> bool:

@@ -71,7 +71,7 @@ def far_cell(workbook):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory caps need Linux")
-def test_small_files_that_unpack_hugely_are_refused_under_a_memory_cap(desk):
+def test_files_that_could_take_the_process_down_are_refused_under_a_memory_cap(desk):
     long_text = pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int32), ["a" * 100_000])
     cases = {
         npz_that_claims((4_000_000, 40_000)): "`cells`",
@@ -80,6 +80,8 @@ def test_small_files_that_unpack_hugely_are_refused_under_a_memory_cap(desk):
         as_parquet({"a": np.zeros(5_000_001, np.int8)}): "`rows`",
         as_parquet({"text": long_text, "label": np.arange(100_000) % 2}): "one value only",
         ("a," * 40_000 + "label\n" + ("1," * 40_000 + "x\n") * 3 + "\n" * 1_000_000).encode(): "`cells`",
+        # Marks an optional column as required, which makes pyarrow's metadata objects abort.
+        as_parquet({"a": [1.5]}, store_schema=False).replace(b"\x25\x02\x18\x01a", b"\x25\x00\x18\x01a"): "histogram",
         b"1," * 1_000_000: "`columns`",
         b"a" * 10_000_000: "line of over",
     }

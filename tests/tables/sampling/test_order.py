@@ -110,6 +110,11 @@ def test_a_coarse_table_pasted_twice_is_still_seen(desk, flags):
     assert len(np.unique(X, axis=0)) <= rows <= 200
 
 
+def test_evenly_spaced_rows_pasted_twice_count_once(desk):
+    X, y = np.linspace(0, 1, 200)[:, None], RNG.integers(2, size=200)
+    assert_same(desk.inline(np.tile(X, (2, 1)), np.tile(y, 2)), desk.inline(X, y))
+
+
 def test_oversampled_rows_count_once_beside_a_coarse_column(desk):
     rng = np.random.default_rng(0)
     X, y = np.column_stack([rng.normal(size=200), rng.integers(2, size=200)]), np.arange(200) < 20
