@@ -49,13 +49,15 @@ class Dataset:
     def from_file(
         cls, folder: Path, path: Path, filename: str | None, options: FileOptions, limits: Limits
     ) -> "Dataset":
-        return cls(folder)._store(read_table(path, options, limits), filename, limits)
+        table = read_table(path, options, limits)
+        table.file.filename = filename and tidy(filename.encode(errors="replace").decode())
+        return cls(folder)._store(table, limits)
 
     @classmethod
     def from_arrays(
         cls, folder: Path, X: Sequence[Sequence[float]] | np.ndarray, y: Sequence[object] | np.ndarray, limits: Limits
     ) -> "Dataset":
-        return cls(folder)._store(read_inline(X, y, limits), None, limits)
+        return cls(folder)._store(read_inline(X, y, limits), limits)
 
     def describe(self) -> DatasetReading:
         return DatasetReading.model_validate_json((self.folder / "reading.json").read_bytes())
@@ -89,7 +91,7 @@ class Dataset:
         values = np.asarray(np.load(self.folder / "values.npy", mmap_mode="r"))
         return Table(header.names, values, header.words, np.load(self.folder / "row_numbers.npy"), header.file)
 
-    def _store(self, table: Table, filename: str | None, limits: Limits) -> "Dataset":
+    def _store(self, table: Table, limits: Limits) -> "Dataset":
         self.folder.mkdir(parents=True, exist_ok=True)
         header = _Header(format_version=FORMAT_VERSION, names=table.names, words=table.words, file=table.file)
         (self.folder / "table.json").write_bytes(header.model_dump_json().encode())
@@ -108,20 +110,17 @@ class Dataset:
             problem = error.detail
         except LimitExceeded:
             pass  # A job is held to the limits in force when it is submitted.
-        reading = _described(table, filename, label, group, problem)
+        reading = _described(table, label, group, problem)
         (self.folder / "reading.json").write_bytes(reading.model_dump_json().encode())
         return self
 
 
-def _described(
-    table: Table, filename: str | None, label: str | None, group: str | None, problem: str | None
-) -> DatasetReading:
+def _described(table: Table, label: str | None, group: str | None, problem: str | None) -> DatasetReading:
     labels, missing = label_candidates(table), table.profile.missing.tolist()
     classes = {column: _classes(table, column) for column in labels}
     groups = dict.fromkeys([group, *(table.names[column] for column in group_candidates(table))])
     return DatasetReading(
         **dict(table.file),
-        filename=filename and tidy(filename.encode(errors="replace").decode()),
         rows=len(table),
         columns=[
             ColumnReading(name=name, type=table.type_of(at), missing=missing[at], values=classes.get(at, []))

@@ -24,6 +24,7 @@ class SkippedRows(Reading):
 class FileReading(Reading):
     """How bytes became a table."""
 
+    filename: str | None = None
     format: Format
     encoding: str | None = None
     separator: str | None = None
@@ -44,7 +45,6 @@ class ColumnReading(Reading):
 class DatasetReading(FileReading):
     """A stored table, and what a job would make of it by default."""
 
-    filename: str | None
     rows: int
     columns: list[ColumnReading]
     label: str | None = Field(description="The label column, unless that is ambiguous.")

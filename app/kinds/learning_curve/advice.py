@@ -76,5 +76,9 @@ def bayes_error_bounds(study: Study, curve: Curve, parameters: LearningCurvePara
     elif target is not None:
         message += " That does not rule the target out."
     return BayesErrorBounds(
-        nearest_neighbour_error=round(nearest[-1], 6), lower=round(lower, 6), upper=round(upper, 6), message=message
+        nearest_neighbour_error=round(nearest[-1], 6),
+        lower=round(lower, 6),
+        upper=round(upper, 6),
+        rules_out_target=None if target is None else target < lower,
+        message=message,
     )

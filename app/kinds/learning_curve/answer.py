@@ -33,6 +33,8 @@ def answer(parameters: LearningCurveParameters, study: Study, tallies: Sequence[
     bounds = bayes_error_bounds(study, curve, parameters)
 
     summary, findings = plan.summary, [*study.sample.findings, *plan.findings, *_findings(parameters, study)]
+    if bounds and bounds.rules_out_target:
+        findings.append(Finding("features_limit", bounds.message))
     if to_screen:
         summary += (
             f" Adding {count(to_screen.more_rows)} rows in the pilot's class mix means screening about "

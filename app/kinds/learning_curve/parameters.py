@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator
 
 from app.kinds.base import MAX_LIST_LENGTH, Seed, Size
 from app.kinds.data_parameters import DataParameters
@@ -25,6 +25,9 @@ MetricChoice = Literal[
     "false_reject_rate",
 ]
 
+# Client generators fail on JSON Schema's `const` inside a union.
+Best = Annotated[Literal["best"], WithJsonSchema({"type": "string", "enum": ["best"]})]
+
 EXAMPLE = {
     "X": [[round(row * 0.618 % 1 + row % 2 * 0.7, 2), round(row * 0.377 % 1 + row % 2 * 0.3, 2)] for row in range(12)],
     "y": ["good", "bad"] * 6,
@@ -46,7 +49,7 @@ class LearningCurveParameters(DataParameters, PlanningFields):
         description="The real share of some classes, where it differs from the pilot's; the others share the rest. "
         "In a form, repeat `name=share`.",
     )
-    k: Annotated[int, Field(ge=1, le=MAX_K)] | Literal["best"] = Field(
+    k: Annotated[int, Field(ge=1, le=MAX_K)] | Best = Field(
         3, description="How many neighbours vote, or `best` to choose among 1, 3, 5, 9 and 15 at each size."
     )
     distance: Distance = Field("euclidean", description="Use `cosine` for embeddings.")

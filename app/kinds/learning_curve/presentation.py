@@ -68,7 +68,12 @@ def _curve_table(result: LearningCurveResult, terms: Terms) -> Table:
 def _class_table(result: LearningCurveResult) -> Table:
     return Table(
         "Classes, those that would gain most from more labels first",
-        [Column("Class"), Column("Rows", "count"), Column("Recall", "percent"), Column("Gain if doubled", "percent")],
+        [
+            Column("Class"),
+            Column("Rows", "count"),
+            Column("Recall", "percent"),
+            Column("Recall gained by twice its rows", "percent"),
+        ],
         [[figures.name, figures.rows, figures.recall, figures.recall_gain] for figures in result.classes],
     )
 
@@ -83,15 +88,16 @@ def _screening_table(screening: Screening, assurance: float) -> Table:
 
 def _bayes_table(bounds: BayesErrorBounds) -> Table:
     return Table(
-        "The lowest error that these features allow",
-        [Column("Low", "percent"), Column("High", "percent"), Column("Meaning")],
-        [[bounds.lower, bounds.upper, bounds.message]],
+        "The lowest error that any classifier can reach with these features",
+        [Column("Figure"), Column("Error", "percent")],
+        [["Probably at least", bounds.lower], ["At most", bounds.upper]],
     )
 
 
 def _reading_table(data: SampleReading) -> Table:
     file = data.file
     rows: list[Sequence[Cell]] = [
+        ["File", file.filename],
         ["Format", file.format],
         ["Sheet", file.sheet],
         ["Encoding", file.encoding],

@@ -32,6 +32,7 @@ class BayesErrorBounds(Block):
     nearest_neighbour_error: float = Field(description="The 1-NN error on the pilot.")
     lower: float = Field(description="From the low end of the 1-NN forecast at 16 times the pilot. No guarantee.")
     upper: float = Field(description="The best measured error, plus its sampling error at `confidence`.")
+    rules_out_target: bool | None = where_it_applies("For a target on the error: whether it is below `lower`.")
     message: str
 
 

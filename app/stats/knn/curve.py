@@ -34,6 +34,7 @@ def combine(design: Design, metric: Metric, tallies: Sequence[Mapping[str, np.nd
     shares = metric.shares(design.class_counts)
     recalls = np.stack([class_means(design, votes) for votes in right])
     claimed = np.sum([tally["claimed"] for tally in tallies], axis=0) if blamed.size else np.zeros_like(recalls)
+    recalls, claimed = np.clip(recalls, 0, 1), np.maximum(claimed, 0)  # correcting for a pool's luck can overshoot
 
     losses, influences = np.empty((len(design.ks), len(design.sizes))), []
     for index in range(len(design.ks)):
@@ -48,7 +49,7 @@ def combine(design: Design, metric: Metric, tallies: Sequence[Mapping[str, np.nd
     else:
         loss, influence, best_right = losses[0], influences[0], right[0]
 
-    k, recall = np.array(design.ks)[best], np.clip(recalls[best, :, columns].T, 0, 1)
+    k, recall = np.array(design.ks)[best], recalls[best, :, columns].T
     slopes = metric.slopes(recall * shares[:, None], claimed[best, :, columns].T, shares)
     by_count = influence_by_count(design, metric, slopes, best_right, k)
     return Curve(

@@ -55,7 +55,8 @@ class Metric:
             return Slopes(1 - score, nothing - chosen * per_case, nothing, score * chosen * per_case)
         # The others average right votes over a mix of each class's share and its predicted share.
         predicted_part = {"balanced_error": 0.0, "macro_f1": 0.5, "precision": 1.0}[self.name]
-        base = np.maximum((1 - predicted_part) * share + predicted_part * (right + claimed), 1e-12)
+        # The precision of a class that is hardly ever predicted falls to zero, and not to noise over noise.
+        base = np.maximum((1 - predicted_part) * share + predicted_part * (right + claimed), 0.01 * share)
         score, weight = right / base, chosen / chosen.sum() / base
         by_claimed = weight * score * predicted_part
         loss = 1 - (weight * right).sum(axis=0)

@@ -65,4 +65,4 @@ def standard_error(design: Design, as_test_case: np.ndarray, by_count: np.ndarra
     influence += np.take(by_count.astype(np.float32), design.labels[design.tested], axis=0)
     if design.groups is not None:
         influence = sum_by(design.tested_units, influence)
-    return influence.std(axis=0, ddof=1).astype(float) * np.sqrt(len(influence))
+    return np.minimum(influence.std(axis=0, ddof=1).astype(float) * np.sqrt(len(influence)), 0.5)

@@ -190,3 +190,10 @@ def test_recall_gain_is_what_doubling_one_class_brings():
         doubled = np.mean([measure(counts * (1 + (np.arange(4) == code))).recall[code, -1] for _ in range(4)])
         gain = doubled - np.mean([pilot.recall[code, -1] for pilot in pilots])
         assert np.mean([pilot.recall_gain[code] for pilot in pilots]) == pytest.approx(gain, abs=0.02, rel=0.25)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_class_that_is_never_predicted_has_no_precision(seed):
+    points, labels = blobs(950, classes=12, separation=0.3, seed=seed)
+    curve = measure_curve(points, (labels == 0).astype(int), [15, 21], ks=(15,), metric=Metric("precision", (1,)))
+    assert (curve.loss > 0.95).all() and (curve.standard_error < 0.2).all()
