@@ -62,6 +62,7 @@ def test_a_dropped_file_ends_in_a_report_that_curl_repeats(visit, service, pilot
     field(page, "Group column").select_option("patient")
     page.get_by_text("Metric and class").click()
     field(page, "Metric").select_option("recall")
+    assert set(page.locator("#classes option").all_text_contents()) == {"ok", DEFECT}
     field(page, "Positive class").fill(DEFECT)
     field(page, "Target recall").fill("90%")
     page.get_by_role("button", name="Find the size needed").click()

@@ -71,6 +71,7 @@ function buildFields(schemas, readingFields) {
   const score = fields.add(main, "target_score", { hint: "Such as 95% or 0.95. Optional." });
   const metric = fields.add(metricBox, "metric");
   const classes = ["positive_class", "negative_class"].map((name) => fields.add(metricBox, name));
+  for (const input of classes) input.setAttribute("list", "classes");
   fields.add(metricBox, "prevalence", {
     label: "Real class shares",
     hint: "If they differ from the file's, such as: crack=0.02, dent=0.01",
@@ -100,6 +101,11 @@ function offerColumns(form, dataset) {
   // Left alone, the service still guards against a grouping that would leak. Only the user may rule one out.
   const unnamed = [["", "Only if a column looks like one"], [NO_GROUP, "None: the rows are independent"]];
   setOptions(group, [...unnamed, ...likelyFirst(dataset.group_candidates)], chosen(group) ?? dataset.group);
+  label.onchange = () => {
+    const classes = dataset.columns.find((column) => column.name === label.value)?.values ?? [];
+    setOptions(byId("classes"), classes.map((name) => [name, name]));
+  };
+  label.onchange();
   const sheet = dataset.sheet ? ` on sheet “${dataset.sheet}”` : "";
   byId("file-facts").textContent = `${dataset.rows.toLocaleString("en")} rows and ${names.length} columns${sheet}.`;
   byId("pilot-steps").hidden = false;
