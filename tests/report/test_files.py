@@ -133,9 +133,9 @@ def test_a_result_without_a_presentation_is_shown_as_its_fields():
 
     class Answer(Result):
         n_total: int = 12345
-        rates: list[float] = [0.25]
+        rates: list[float]
 
-    report = Report.of("Title", Question(), Answer(summary="Done."), None)
+    report = Report.of("Title", Question(), Answer(summary="Done.", rates=[0.25]), None)
     assert {"N total", "12,345", "Rates 1", "0.25"} <= set(Page(report).texts)
     with pytest.raises(InvalidInput, match="no chart"):
         FILES["chart.svg"].render(report)
