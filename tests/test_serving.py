@@ -4,8 +4,11 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from tests.support.service import COMMAND, Service, environment, is_running
+from tests.support.service import COMMAND, Service, Workers, environment, eventually, is_running
+
+DIGITS = Path(__file__).parents[1] / "examples" / "digits.csv"
 
 
 def refusal(tmp_path, *arguments, **settings):
@@ -51,3 +54,16 @@ def test_it_starts_beside_another_app_py_and_ctrl_c_leaves_nothing(tmp_path, gat
     assert not any(map(is_running, family))
     assert all(line.startswith("{") and '"level":"info"' in line for line in service.log.read_text().splitlines())
     assert service.data_dir.stat().st_mode & 0o077 == 0
+
+
+def test_redis_with_two_workers_gives_the_embedded_answer(service, redis_server, tmp_path):
+    def ask(api):
+        form = {"files": {"file": ("digits.csv", DIGITS.read_bytes())}, "data": {"target_error": 0.01}}
+        return api.result(api.http.post("/v1/jobs/learning-curve/upload", **form).json())
+
+    workers = Workers(tmp_path, workers=2, redis_url=redis_server.url)
+    workers.arguments += ["--alive-file", tmp_path / "alive"]
+    with workers.start(), Service(tmp_path, workers=0, redis_url=redis_server.url).start() as api:
+        eventually((tmp_path / "alive").exists)
+        assert api.ready().http.get("/readyz").json()["workers"] == 2
+        assert ask(api) == ask(service)

@@ -2,6 +2,8 @@
 
 import os
 import signal
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from celery.platforms import set_pdeathsig
 from celery.worker.consumer import Consumer
@@ -9,7 +11,6 @@ from kombu import Connection
 
 from app.jobs.backend import Backend
 from app.jobs.broker import WAKE_UP
-from app.jobs.disk import Disk
 from app.jobs.planning import job_kinds, plan_example
 from app.logs import configure_logs, surviving
 from app.runtime import finish_loading, yield_to_api
@@ -27,12 +28,12 @@ class PersistentConsumer(Consumer):
         return conn.ensure_connection(interval_start=RECONNECT_SECONDS, interval_step=0)
 
 
-def warm_up(settings: Settings) -> None:
+def warm_up() -> None:
     """Load and compile what jobs need, and run the examples that are quick, so that the first job is like the rest."""
     for kind in job_kinds().values():
         kind.warm_up()
-        with surviving("warm-up"), Disk(settings).scratch() as scratch:
-            plan, context = plan_example(kind, scratch)
+        with surviving("warm-up"), TemporaryDirectory() as scratch:
+            plan, context = plan_example(kind, Path(scratch))
             if plan.seconds < QUICK_SECONDS:
                 partials = [
                     kind.run_shard(plan.parameters, context, shard, lambda _: None) for shard in range(plan.shards)
@@ -53,7 +54,7 @@ def consume(settings: Settings, slot: Slot, pool_pid: int) -> None:
     set_pdeathsig("SIGKILL")  # On Linux only.
     leave_if_orphaned()
     configure_logs(settings.log_level)
-    warm_up(settings)
+    warm_up()
     yield_to_api(settings.memory_bytes)
 
     backend = Backend(settings)

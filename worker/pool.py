@@ -61,7 +61,7 @@ class Pool:
     def run(self, should_stop: Callable[[], bool], on_healthy: Callable[[], object]) -> None:
         """`on_healthy` is called on each round in which all workers are ready and the store answers."""
         size = self._settings.workers or cpu_budget().count
-        warm_up(self._settings)
+        warm_up()
         announce = cache(lambda: log.info("workers ready", workers=size, pid=os.getpid()))
         try:
             while not should_stop():

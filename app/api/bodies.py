@@ -83,6 +83,8 @@ async def _receive_form(
 
 
 async def _chunks(request: Request, limits: Limits, limit_name: str) -> AsyncGenerator[bytes, None]:
+    if request.scope["query_string"]:  # Ignoring it would answer a different question.
+        raise InvalidInput("unexpected_query", "This route takes its fields in the body, and none in the query string.")
     _declared_size(request, limits, limit_name)
     size = 0
     async for chunk in request.stream():

@@ -114,7 +114,7 @@ def _serve(connection: Connection) -> None:
 
     from app.api.intake import warm_up
 
-    warm_up(settings)
+    warm_up()
     finish_loading()
     while True:
         function, arguments = connection.recv()

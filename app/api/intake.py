@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from app import __version__
 from app.findings import Finding
-from app.jobs.disk import Disk, remove
+from app.jobs.disk import remove
 from app.jobs.planning import INLINE_FIELDS, job_context, job_kinds, plan_example, plan_job, store_inline
 from app.kinds.base import Estimate, Parameters, Result
 from app.kinds.registry import TITLES, question
@@ -20,7 +21,6 @@ from app.limits import Limits
 from app.logs import surviving
 from app.report.document import Report
 from app.report.files import FILES
-from app.settings import Settings
 from app.tables.dataset import Dataset
 from app.tables.options import FileOptions
 from app.validation import invalid_input
@@ -120,17 +120,16 @@ def upload_digest(upload: Upload, fields: dict[str, Any]) -> str:
     return json_digest(json.dumps([content, upload.options.model_dump(mode="json"), fields]).encode())
 
 
-def warm_up(settings: Settings) -> None:
+def warm_up() -> None:
     """Take every question's example as far as the API takes it, so that no caller waits for a first import."""
     for name, estimate in estimates().items():
         with surviving("warm-up"):
             answer(Asked(name, json.dumps(estimate.example).encode()))
-    with surviving("warm-up"), Disk(settings).scratch() as scratch:
+    with surviving("warm-up"), TemporaryDirectory() as scratch:
         for name, kind in job_kinds().items():
-            plan_example(kind, scratch / name)
-        scratch.mkdir(exist_ok=True)
-        (table := scratch / "table.csv").write_text(SAMPLE_FILE)
-        read_upload(Upload(table, table.name, FileOptions()), scratch / "table", Limits())
+            plan_example(kind, Path(scratch, name))
+        (table := Path(scratch, "table.csv")).write_text(SAMPLE_FILE)
+        read_upload(Upload(table, table.name, FileOptions()), Path(scratch, "table"), Limits())
 
 
 def _render(name: str, parameters: BaseModel, result: BaseModel, version: str, filename: str) -> bytes:

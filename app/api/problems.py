@@ -18,6 +18,7 @@ RETRY_AFTER = {"Retry-After": "2"}
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: RETRY_AFTER, 503: RETRY_AFTER}
 
 MEANINGS = {
+    400: "The request is not valid HTTP, or its URL or headers are too long.",
     401: "The API key is missing or not known.",
     403: "The request comes from a foreign web page, or names a foreign host.",
     404: "The job or data set is unknown, has expired, or belongs to another key.",
@@ -38,7 +39,9 @@ def problem_response(error: SamplewiseError, status: int | None = None) -> Respo
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """A route's error replies, for its documentation."""
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    return {status: {"description": MEANINGS[status], "content": content} for status in sorted({401, 403, *statuses})}
+    return {
+        status: {"description": MEANINGS[status], "content": content} for status in sorted({400, 401, 403, *statuses})
+    }
 
 
 async def on_invalid_parameter(_request: Request, error: RequestValidationError) -> Response:

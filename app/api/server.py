@@ -11,13 +11,15 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.api.application import create_app
 from app.api.helpers import Helpers
+from app.api.problems import problem_response
+from app.errors import InvalidInput
 from app.logs import log
 from app.settings import Settings
 
 SHUTDOWN_SECONDS = 10
 KEEP_ALIVE_SECONDS = 75
 SWITCH_SECONDS = 0.001
-MAX_HEADER_BYTES = 2**17
+MAX_HEADER_BYTES = 128 * 1024
 
 
 class BoundedHeaders(HttpToolsProtocol):
@@ -29,7 +31,14 @@ class BoundedHeaders(HttpToolsProtocol):
         self._header_bytes += len(data)
         super().data_received(data)
         if self._header_bytes > MAX_HEADER_BYTES and not self.transport.is_closing():
-            self.send_400_response(f"The headers are past the limit of {MAX_HEADER_BYTES:,} bytes.")
+            self.send_400_response("")
+
+    def send_400_response(self, msg: str) -> None:
+        detail = "This is not valid HTTP, or it is past the limit of 64 KiB for a URL or 128 KiB for all headers."
+        reply = problem_response(InvalidInput("invalid_http", detail), 400)
+        headers = b"".join(b"%s: %s\r\n" % header for header in reply.raw_headers)
+        self.transport.write(b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n%s\r\n%s" % (headers, reply.body))
+        self.transport.close()
 
     def on_body(self, body: bytes) -> None:
         self._header_bytes = 0

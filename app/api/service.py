@@ -61,7 +61,7 @@ class Service:
                 del self._watchers[job_id]
 
     def _warm_up(self) -> None:
-        intake.warm_up(self.settings)
+        intake.warm_up()
         with surviving("warm-up"):
             self.backend.count_workers()
             self.backend.wake_workers(1)

@@ -107,7 +107,11 @@ def _upload(name: str, asked: Any) -> tuple[dict[str, Schema], str]:
 
 def _form(schemas: Schema, title: str, fields: dict[str, Schema], example: str) -> Schema:
     file = {"type": "string", "format": "binary", "description": "A CSV, TSV, xlsx, Parquet, ARFF or npz file."}
-    properties = {"file": file} | fields | flat_fields(FileOptions)
+    # An empty value is one left out. Without these, "Try it out" in /docs would make a value up and send it.
+    properties = {"file": file} | {
+        name: schema if "default" in schema else schema | {"example": [] if "items" in schema else ""}
+        for name, schema in (fields | flat_fields(FileOptions)).items()
+    }
     schemas[title] = {
         "title": title,
         "type": "object",

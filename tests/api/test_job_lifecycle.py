@@ -113,7 +113,7 @@ def test_deleting_a_job_leaves_no_trace_of_its_upload(deployment):
     content = SAMPLE_FILE.replace("label", "rare-column-name")
     job = api.finish(upload(api, content=content, label="rare-column-name").json())
     api.http.delete(f"/v1/jobs/{job['id']}")
-    files = [file for file in api.data_dir.rglob("*") if file.is_file() and file.parent.name != "incoming"]
+    files = [file for file in api.data_dir.rglob("*") if file.is_file()]
     assert not [file for file in files if b"rare-column-name" in file.read_bytes()]
     assert "rare-column-name" not in deployment.logs()
 
@@ -131,4 +131,4 @@ def test_a_refused_upload_leaves_nothing(deployment):
     assert "Did you mean `label`?" in refusals[1].json()["detail"]
     assert dataset_folders(api) == before[0]
     assert [job["id"] for job in api.http.get("/v1/jobs?limit=1").json()["jobs"]] == [job["id"] for job in before[1]]
-    eventually(lambda: not list((api.data_dir / "incoming").iterdir()))
+    assert not list((api.data_dir / "incoming").iterdir())

@@ -19,7 +19,7 @@ KEYS = {"ann": "ann-key-0123456789abcdef", "bob": "bob-key-0123456789abcdef"}
 API_KEYS = ",".join(f"{name}:{key}" for name, key in KEYS.items())
 COMMAND = str(Path(sys.executable).with_name("samplewise"))
 DRILL = Path(__file__).with_name("drill")
-PATIENCE = 180
+PATIENCE = 120
 
 
 def eventually(condition, seconds=PATIENCE):

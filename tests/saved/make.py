@@ -1,0 +1,38 @@
+"""Save a small data directory from this release: `python -m tests.saved.make`. Never replace a published release's."""
+
+import json
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from app import __version__
+from app.api.intake import SAMPLE_FILE
+from app.jobs.planning import job_kinds
+from tests.support.service import Service
+
+THREE_CENTURIES = 1e10
+
+
+def save(folder):
+    with Service(folder, retention_seconds=THREE_CENTURIES).start() as service:
+        service.ready()
+        dataset = service.http.post("/v1/datasets", files={"file": ("pilot.csv", SAMPLE_FILE)}).json()
+        ended = [service.finish(service.submit(name, **kind.example)) for name, kind in job_kinds().items()]
+        ended.append(service.finish(service.submit("learning-curve", dataset_id=dataset["id"], target_error=0.1)))
+        service.stop()
+    with Service(folder, workers=0, retention_seconds=THREE_CENTURIES).start() as service:
+        queued = service.ready().submit("learning-curve", **ended[-1]["parameters"])
+        service.stop()
+    replies = {"dataset": dataset, "succeeded": ended, "queued": queued}
+    (folder / "data" / "replies.json").write_text(json.dumps(replies))
+
+
+def anonymous(member):
+    return None if member.isfifo() else member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        save(Path(scratch))
+        with tarfile.open(Path(__file__).with_name(f"{__version__}.tar.xz"), "w:xz") as archive:
+            archive.add(Path(scratch, "data"), "data", filter=anonymous)
