@@ -157,4 +157,8 @@ class Submissions:
 
 
 def _is_small(body: bytes | Path) -> bool:
-    return (len(body) if isinstance(body, bytes) else body.stat().st_size) <= SMALL_BYTES
+    """A Parquet file never counts: a damaged one can abort its native reader, and the process with it."""
+    if isinstance(body, bytes):
+        return len(body) <= SMALL_BYTES
+    with body.open("rb") as file:
+        return body.stat().st_size <= SMALL_BYTES and file.read(4) != b"PAR1"

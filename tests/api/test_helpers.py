@@ -1,11 +1,18 @@
 import sys
 import time
+from copy import copy
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from app.api.helpers import Helpers
+from app.api.intake import Upload
+from app.api.submission import Submissions
 from app.errors import LimitExceeded, SamplewiseError
+from app.jobs.backend import Backend
 from app.settings import Settings
+from app.tables.options import FileOptions
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is capped on Linux only")
@@ -21,3 +28,14 @@ def test_a_call_is_capped_in_memory_and_time_and_its_error_quotes_nothing(tmp_pa
             helpers.call(time.sleep, 600)
     finally:
         helpers.stop()
+
+
+def test_even_a_tiny_parquet_file_is_read_outside_the_api(tmp_path):
+    settings, path = Settings(data_dir=tmp_path), tmp_path / "upload"
+    pq.write_table(pa.table({"x": [1, 2]}), path)
+    helpers = Helpers(settings)
+    try:
+        limits = Submissions(Backend(settings), helpers).read_file(Upload(path, "a", FileOptions()), copy)
+    finally:
+        helpers.stop()
+    assert limits == settings.limits  # In the API's own threads, they would have been tightened.
