@@ -47,7 +47,9 @@ def plan_study(curve: Curve, fields: PlanningFields, terms: Terms, error_curve: 
         ],
         floor=ErrorFloor.model_validate(floor),
         kier_aach=fit_kier_aach(curve, fields.target_loss),
-        band=_band(curve, forecast, fields, max(size or 0 for size in named_sizes)),
+        band=_band(
+            curve, forecast, fields, max(size or 0 for size in [*named_sizes, target.size_high if target else None])
+        ),
     )
 
 

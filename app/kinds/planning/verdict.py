@@ -41,7 +41,7 @@ def _next_batch(curve: Curve, trend: Trend, target: TargetPlan | None, cheapest_
     """Towards the target or else the cheapest size, in a step large enough to show and small enough to trust."""
 
     def towards(size: int) -> int:
-        return min(rounded_up(max(size - curve.rows, curve.rows // 4, 1)), (LOOK_AHEAD - 1) * curve.rows)
+        return rounded_up(min(max(size - curve.rows, curve.rows // 4, 1), (LOOK_AHEAD - 1) * curve.rows))
 
     if trend is Trend.TOO_SMALL and isinstance(curve, PilotCurve):
         return 2 * rows_to_judge(curve) - curve.rows

@@ -16,10 +16,11 @@ _PILOT_POINTS = np.array([0, -0.5, -1, -2, -3, -4, -5, -6])
 
 @dataclass(frozen=True)
 class Description:
-    """The features, and the logit from which the forecast paths are measured."""
+    """The features, the logit from which the paths are measured, and the stratum that is calibrated on its own."""
 
     anchor: float
     features: np.ndarray
+    stratum: int = 0
 
 
 def _squash(values: np.ndarray | float, unit: float = 0.1) -> np.ndarray:
@@ -102,4 +103,5 @@ def _describe_pilot(curve: PilotCurve) -> Description:
         _squash(softened - logits[1], 0.2),
         np.log(curve.distance_growth),
     ]
-    return Description(anchor, np.concatenate(features))
+    is_default = curve.metric == "error" and curve.k == 3
+    return Description(anchor, np.concatenate(features), 2 if curve.groups else 0 if is_default else 1)

@@ -43,6 +43,7 @@ def _law_weight(curve: MeasuredCurve) -> float:
 
 def _ahead(description: Description, network: Network) -> np.ndarray:
     paths = description.anchor + network.paths(description.features[None], _AHEAD)[0]
+    paths = paths[MEDIAN] + network.widening[description.stratum] * (paths - paths[MEDIAN])
     edge = paths[:, _LAST_VALIDATED, None]
     paths[:, _LAST_VALIDATED:] = edge + (paths[:, _LAST_VALIDATED:] - edge) * np.exp(
         -_UNVALIDATED_DOUBT * _SCORES[:, None]

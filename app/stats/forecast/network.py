@@ -33,7 +33,7 @@ def path_coefficients(outputs: np.ndarray) -> np.ndarray:
 class Network:
     """A few networks with two hidden layers, stacked on the first axis, whose paths are averaged.
 
-    `widening` stretches the quantiles about their median so that they cover on families left out of the fit.
+    Per stratum, `widening` is the stretch about the median that makes them cover on families left out of the fit.
     """
 
     centre: np.ndarray
@@ -56,9 +56,7 @@ class Network:
     def paths(self, features: np.ndarray, doublings: np.ndarray) -> np.ndarray:
         """Changes of the logit from the anchor, by curve, level and size."""
         coefficients = path_coefficients(self.layers(features)[-1]).mean(axis=0)
-        paths = np.sort(coefficients @ path_terms(doublings).swapaxes(-1, -2), axis=1)
-        median = paths[:, MEDIAN, None]
-        return median + self.widening * (paths - median)
+        return np.sort(coefficients @ path_terms(doublings).swapaxes(-1, -2), axis=1)
 
     def save(self, file: Path) -> None:
         np.savez(file, **{field.name: getattr(self, field.name) for field in fields(self)})

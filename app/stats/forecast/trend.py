@@ -13,6 +13,8 @@ FEWEST_ROWS = 30
 FEWEST_ROWS_PER_CLASS = 5
 FEWEST_CASES = 10
 FEWEST_MISTAKES = 3
+SLIGHT_KAPPA = 0.2
+"""To say that there is no signal, the pilot must rule out this much agreement beyond chance."""
 LOOK_AHEAD = 4
 """The trend is judged at this multiple of the data."""
 WORTHWHILE_FALL = 0.05
@@ -68,7 +70,9 @@ def _chance_level(curve: PilotCurve) -> Trend | None:
     """Tests Cohen's kappa of 1-NN. Without signal it is zero at every size and class mix, which is not so for k-NN."""
     kappa = 1 - curve.nearest_errors[curve.doublings >= -1.1].mean() / curve.chance_error
     other_classes = max(curve.chance_error / (1 - curve.chance_error), 1)
-    noise = 1 / math.sqrt((curve.groups or curve.rows) * other_classes)
+    # A rare class has few rows, and how often each is a neighbour varies. The power follows simulated random labels.
+    rarity = max(0.5 / curve.chance_error, 1) ** 0.3
+    noise = rarity / math.sqrt((curve.groups or curve.rows) * other_classes)
     if kappa > 2.5 * noise:
         return None
-    return Trend.NO_SIGNAL if noise < 0.16 else Trend.UNCLEAR
+    return Trend.NO_SIGNAL if kappa + 1.645 * noise < SLIGHT_KAPPA else Trend.UNCLEAR

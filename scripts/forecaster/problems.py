@@ -1,0 +1,121 @@
+"""Populations to draw pilots from: the real sets and the synthetic families, each altered at random."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from scripts.forecaster.sources import REAL_SETS, real_set
+from scripts.forecaster.synthetic import FAMILIES, Rows, log_uniform
+
+MOST_COLUMNS = 100
+
+
+@dataclass(frozen=True)
+class Population:
+    features: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray | None = None
+
+    @property
+    def units(self) -> int:
+        return len(self.labels) if self.groups is None else int(self.groups[-1]) + 1
+
+    def sample(self, units: int, rng: Generator) -> "Population":
+        """So many rows or whole groups, in random order."""
+        if self.groups is None:
+            rows = rng.choice(self.units, units, replace=False)
+            return Population(self.features[rows], self.labels[rows])
+        places = rng.permutation(self.units)[self.groups]
+        rows = np.argsort(places, kind="stable")[: np.sum(places < units)]
+        return Population(self.features[rows], self.labels[rows], places[rows])
+
+
+def draw_population(family: str, rows: int, rng: Generator, *, grouped: bool, flattened: bool) -> Population:
+    """At most `rows` distinct rows with two classes or more, in random order."""
+    while True:
+        features, labels = _altered_real_set(family, rng) if family in REAL_SETS else FAMILIES[family](rng, rows)
+        if flattened:
+            features = _flattened(features, labels, rng)
+        if rng.random() < 0.25:
+            features, labels = _imbalanced(features, labels, rng)
+        if not grouped and rng.random() < 0.15:
+            features, labels = _with_relatives(features, labels, rng)
+        if rng.random() < 0.12:
+            flipped = rng.random(len(labels)) < log_uniform(rng, 0.01, 1)
+            labels = np.where(flipped, rng.permutation(labels), labels)
+        features = features.astype(np.float32)
+        distinct = np.unique(features @ rng.normal(size=features.shape[1]), return_index=True)[1]
+        kept = rng.permutation(distinct)[:rows]
+        features, labels = features[kept], np.unique(labels[kept], return_inverse=True)[1]
+        if len(kept) >= 1500 and np.bincount(labels).max() < 0.99 * len(labels):
+            population = _grouped(features, labels, rng) if grouped else Population(features, labels)
+            if len(np.unique(population.labels)) == labels.max() + 1:
+                return population.sample(population.units, rng)
+
+
+def _altered_real_set(name: str, rng: Generator) -> Rows:
+    features, labels = real_set(name)
+    if features.shape[1] > MOST_COLUMNS:
+        features = features @ rng.normal(size=(features.shape[1], MOST_COLUMNS)).astype(np.float32)
+    columns, classes = features.shape[1], labels.max() + 1
+    if rng.random() < 0.2:
+        features, labels = _feature_as_label(features, rng)
+    elif classes > 2 and rng.random() < 0.6:
+        labels = rng.permutation(np.arange(classes) % rng.integers(2, min(classes, 6) + 1))[labels]
+    change = rng.choice(["none", "drop", "project", "rescale", "jitter", "pad"], p=[0.2, 0.3, 0.1, 0.2, 0.1, 0.1])
+    fewer, spread = max(round(columns * rng.uniform(0.25, 0.9)), 2), np.sqrt(features.var(axis=0).mean())
+    if change == "drop":
+        features = features[:, rng.permutation(features.shape[1])[:fewer]]
+    elif change == "project":
+        features = features @ rng.normal(size=(features.shape[1], fewer))
+    elif change == "rescale":
+        features = features * np.exp(rng.normal(size=features.shape[1]) * rng.uniform(0.3, 1.2))
+    elif change == "jitter":
+        features = features + rng.normal(size=features.shape) * spread * rng.uniform(0.1, 0.8)
+    elif change == "pad":
+        features = np.c_[features, rng.normal(size=(len(features), min(fewer, 20))) * spread * rng.uniform(0.3, 1)]
+    return features, labels
+
+
+def _feature_as_label(features: np.ndarray, rng: Generator) -> Rows:
+    """A new problem with real structure: grades of one column, to be told from the others."""
+    column = rng.integers(features.shape[1])
+    cuts = np.quantile(features[:, column], np.sort(rng.uniform(0.15, 0.85, rng.choice([1, 1, 2, 3]))))
+    return np.delete(features, column, axis=1), np.searchsorted(cuts, features[:, column])
+
+
+def _flattened(features: np.ndarray, labels: np.ndarray, rng: Generator) -> np.ndarray:
+    """Correlated readings of one to three factors. The classes overlap there, so the curve soon levels off."""
+    means = np.array([features[labels == label].mean(axis=0) for label in np.unique(labels)]) - features.mean(axis=0)
+    directions = means.T @ rng.normal(size=(len(means), rng.integers(1, 4)))
+    directions += rng.normal(size=directions.shape) * np.abs(directions).mean() * rng.uniform(0.2, 2)
+    factors = features @ directions
+    readings = factors / (factors.std(axis=0) + 1e-12) @ rng.normal(size=(factors.shape[1], rng.integers(2, 12)))
+    return readings + rng.normal(size=readings.shape) * readings.std(axis=0) * log_uniform(rng, 0.02, 0.6)
+
+
+def _imbalanced(features: np.ndarray, labels: np.ndarray, rng: Generator) -> Rows:
+    keep = rng.permutation(np.geomspace(1, log_uniform(rng, 0.03, 0.5), labels.max() + 1))
+    kept = rng.random(len(labels)) < keep[labels]
+    return features[kept], labels[kept]
+
+
+def _with_relatives(features: np.ndarray, labels: np.ndarray, rng: Generator) -> Rows:
+    """Real tables hold families of similar rows that no column declares, and a larger sample meets more of them."""
+    shares = rng.lognormal(0, rng.uniform(0, 2), len(labels))
+    source = rng.choice(len(labels), len(labels), p=shares / shares.sum())
+    noise = rng.normal(size=features.shape) * features.std(axis=0) * log_uniform(rng, 0.03, 0.5)
+    return features[source] + noise, labels[source]
+
+
+def _grouped(features: np.ndarray, labels: np.ndarray, rng: Generator) -> Population:
+    """Groups of unequal size: near-copies of one row, or else rows of one class or any, with a shared offset."""
+    rows, mean_size = len(labels), log_uniform(rng, 2, 15)
+    sizes = np.ceil(mean_size * np.exp(rng.choice([0, 0.3, 0.8]) * rng.normal(size=rows))).astype(int)
+    groups = np.repeat(np.arange(rows), sizes)[:rows]
+    likeness = rng.choice(["copies", "one class", "mixed"])
+    source = {"copies": groups, "one class": np.argsort(labels, kind="stable"), "mixed": np.arange(rows)}[likeness]
+    noise = rng.normal(size=features.shape) * features.std(axis=0) * log_uniform(rng, 0.03, 0.5)
+    shifted = features[source] + (noise if likeness == "copies" else noise[groups])
+    return Population(shifted.astype(np.float32), labels[source], groups)
