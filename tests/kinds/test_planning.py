@@ -33,6 +33,17 @@ def test_random_labels_have_no_signal(share, fewest_sure):
     assert {result.target.outcome for result in results} <= {"unreachable", "undetermined"}
 
 
+@pytest.mark.parametrize("rows", [60, 400])
+def test_random_labels_are_forecast_at_chance_and_buy_nothing(rows):
+    rng, costs = np.random.default_rng(1), {"label_cost": 1, "error_cost": 5, "predictions": 1e5}
+    results = [plan(pilot(*shifted_classes(rng, rows, 0, dimensions=2)), **costs) for _ in range(30)]
+    assert sum(result.forecast[-1].low < 0.5 < result.forecast[-1].high for result in results) >= 26
+    for result in results:
+        if result.verdict.outcome == "no_signal":
+            assert result.forecast[-1].error == pytest.approx(0.5, abs=rows**-0.5)
+            assert (result.costs, result.verdict.next_batch) == (None, 0)
+
+
 def test_a_pilot_without_mistakes_proves_only_so_much():
     curve = pilot(*shifted_classes(np.random.default_rng(0), 100, 20))
     assert plan(curve, target_error=0.05).target.outcome == "already_met"

@@ -119,7 +119,9 @@ class KierAachFit(Block):
 class PlanningResult(Result):
     verdict: Verdict
     target: TargetPlan | None = Field(description="Null without a target.")
-    costs: CostPlan | None = Field(description="Null without costs.")
+    costs: CostPlan | None = Field(
+        description="Null without costs, and for a pilot that is too small or has no signal."
+    )
     forecast: list[ForecastPoint] = Field(description="In the order of `at`.")
     floor: ErrorFloor
     kier_aach: KierAachFit | None = Field(description="Null where only one size could be measured.")

@@ -7,7 +7,8 @@ from app.stats.forecast import Curve
 _VERDICTS: dict[kier_aach.CheckOutcome, str] = {
     "model_holds": "Fitted on half the data, the model predicts the whole set, so the paper would use it beyond N.",
     "enough_samples": "Fitted on half the data, the model needs fewer than N samples for the measured error, or puts "
-    "its floor above that error. The paper reads this as having more samples than needed.",
+    "its floor above that error. The paper reads this as having more samples than needed, though it may only mean "
+    "that the model fits badly.",
     "model_fails": "Fitted on half the data, the model needs more than N samples for an error that N already reach, "
     "so the paper would not use it beyond N.",
 }

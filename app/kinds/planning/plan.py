@@ -25,7 +25,8 @@ def plan_study(curve: Curve, fields: PlanningFields, terms: Terms, error_curve: 
     forecast = forecast_curve(curve)
     trend = trend_of(curve, forecast)
     target = plan_target(curve, forecast, trend, fields, terms)
-    cost_model = None if trend is Trend.TOO_SMALL else _cost_model(curve, forecast, fields, terms, error_curve)
+    can_be_priced = trend not in (Trend.TOO_SMALL, Trend.NO_SIGNAL)
+    cost_model = _cost_model(curve, forecast, fields, terms, error_curve) if can_be_priced else None
     cheapest_size = cost_model.best_size() if cost_model else None
     verdict = give_verdict(curve, forecast, trend, terms, target, cheapest_size)
     costs = _costs(curve, cost_model, cheapest_size, verdict.next_batch) if cost_model and cheapest_size else None

@@ -10,6 +10,11 @@ from app.report.formatting import percent
 from app.report.model import Cell, Column, Presentation, Table
 from app.stats.forecast import VALIDATED_TIMES
 
+_SELF_CHECKS = {
+    "model_holds": "matches the whole set",
+    "enough_samples": "misses the whole set; the paper reads this as enough samples",
+    "model_fails": "too gloomy about the whole set",
+}
 REFERENCES = (
     "Kier C, Aach T. Predicting the benefit of sample size extension in multiclass k-NN classification. ICPR 2006.",
     "Mohr F and others. The Learning Curve Database. ECML 2022.",
@@ -54,11 +59,12 @@ def _size_columns(terms: Terms) -> list[Column]:
 
 def _target_table(target: TargetPlan, fields: PlanningFields, terms: Terms) -> Table:
     confidence = level(fields.confidence)
+    median = "Best guess, too uncertain to plan on" if target.outcome == "undetermined" else "Likely training size"
     return without_empty(
         f"Size for {terms.phrase(target.error)}: {target.outcome.replace('_', ' ')}",
         [Column("Figure"), *_size_columns(terms), Column("More rows", "count")],
         [
-            ["Likely training size", target.size, target.groups, target.more_rows],
+            [median, target.size, target.groups, target.more_rows],
             [f"Low end of the {confidence} range", target.size_low, target.groups_low, None],
             [f"High end of the {confidence} range", target.size_high, target.groups_high, None],
             [f"{level(fields.assurance)} sure", target.assured_size, target.assured_groups, target.assured_more_rows],
@@ -96,7 +102,7 @@ def _cost_table(costs: CostPlan) -> Table:
 def _kier_aach_table(fit: KierAachFit) -> Table:
     rows: list[list[Cell]] = [["All sizes", fit.a, fit.e_inf, fit.size, None]]
     if check := fit.self_check:
-        rows.append(["Up to half", check.a, check.e_inf, None, check.outcome.replace("_", " ")])
+        rows.append(["Up to half", check.a, check.e_inf, None, _SELF_CHECKS[check.outcome]])
     return without_empty(
         "For comparison: Kier and Aach's model",
         [

@@ -56,11 +56,13 @@ def _about_target(curve: Curve, fields: PlanningFields, terms: Terms, target: Ta
     )
     if target.size <= curve.rows:
         return f"The target of {goal} is probably met already, though that could be luck; {assured}. {measured}"
-    high = f"to {count(rounded_up(target.size_high))}" if target.size_high else "or more"
-    return (
-        f"Reaching {goal} should take about {_about(curve, terms, target.size)}, with a {level(fields.confidence)} "
-        f"range of {count(rounded_up(target.size_low))} {high}; {assured}. {measured}"
+    low = count(rounded_up(target.size_low))
+    spread = (
+        f"with a {level(fields.confidence)} range of {low} to {count(rounded_up(target.size_high))}"
+        if target.size_high
+        else f"hardly fewer than {low}, and possibly far more"
     )
+    return f"Reaching {goal} should take about {_about(curve, terms, target.size)}, {spread}; {assured}. {measured}"
 
 
 def _about_costs(curve: Curve, terms: Terms, costs: CostPlan) -> str:

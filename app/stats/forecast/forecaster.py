@@ -8,6 +8,7 @@ from app.stats.forecast.distribution import LARGEST_SIZE, VALIDATED_TIMES, Forec
 from app.stats.forecast.features import Description, describe
 from app.stats.forecast.network import LEVELS, MEDIAN, Network, fitted_network
 from app.stats.forecast.scale import to_logit
+from app.stats.forecast.signal import Signal, signal_of
 
 _SCORES = ndtri(LEVELS)
 _OUTER_SCORE = 5.0
@@ -26,6 +27,8 @@ def forecast_curve(curve: Curve, network: Network | None = None) -> Forecast:
     ahead = _ahead(describe(curve), network or fitted_network("pilot" if isinstance(curve, PilotCurve) else "measured"))
     if isinstance(curve, MeasuredCurve):
         ahead = _with_test_error(_towards_law(ahead, curve), curve)
+    else:
+        ahead = _allowing_for_no_signal(ahead, curve)
     doublings, behind = _behind(curve, ahead[:, 0])
     log_sizes = np.log2(curve.sizes[-1]) + np.concatenate([doublings, _AHEAD])
     knots = np.searchsorted(log_sizes, np.log2(LARGEST_SIZE)) + 1
@@ -67,6 +70,16 @@ def _with_test_error(paths: np.ndarray, curve: MeasuredCurve) -> np.ndarray:
     bounds = betaincinv(loss * cases + 1, (1 - loss) * cases + 1, LEVELS[:, None])
     shifts = np.maximum(sides * (to_logit(bounds) - to_logit(loss)), 0)
     return paths[MEDIAN] + sides * np.hypot(paths - paths[MEDIAN], shifts)
+
+
+def _allowing_for_no_signal(paths: np.ndarray, curve: PilotCurve) -> np.ndarray:
+    """Most fitted problems have some signal, but without any the curve stays level. The pilot must show otherwise."""
+    if (signal := signal_of(curve)) is Signal.PRESENT:
+        return paths
+    level = to_logit(np.median(curve.losses))
+    first_held = MEDIAN if signal is Signal.ABSENT else MEDIAN + 1
+    held = paths[first_held:, :1] + (level - paths[MEDIAN, 0] if signal is Signal.ABSENT else 0)
+    return np.vstack([paths[:first_held], np.maximum(paths[first_held:], held)])
 
 
 def _behind(curve: Curve, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

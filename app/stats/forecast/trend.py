@@ -8,13 +8,12 @@ import numpy as np
 from app.stats.forecast.curves import Curve, PilotCurve
 from app.stats.forecast.distribution import Forecast
 from app.stats.forecast.scale import loss_per_logit
+from app.stats.forecast.signal import Signal, signal_of
 
 FEWEST_ROWS = 30
 FEWEST_ROWS_PER_CLASS = 5
 FEWEST_CASES = 10
 FEWEST_MISTAKES = 3
-SLIGHT_KAPPA = 0.2
-"""To say that there is no signal, the pilot must rule out this much agreement beyond chance."""
 LOOK_AHEAD = 4
 """The trend is judged at this multiple of the data."""
 WORTHWHILE_FALL = 0.05
@@ -41,8 +40,8 @@ def trend_of(curve: Curve, forecast: Forecast) -> Trend:
     if isinstance(curve, PilotCurve):
         if curve.rows < rows_to_judge(curve):
             return Trend.TOO_SMALL
-        if (trend := _chance_level(curve)) is not None:
-            return trend
+        if (signal := signal_of(curve)) is not Signal.PRESENT:
+            return Trend.NO_SIGNAL if signal is Signal.ABSENT else Trend.UNCLEAR
         if curve.losses[-1] * curve.cases < FEWEST_MISTAKES:
             return Trend.TOO_FEW_MISTAKES
     elif curve.losses[-1] == 0:
@@ -64,15 +63,3 @@ def has_fallen(curve: Curve) -> bool:
     """Whether the fitted fall over the measured sizes stands out from the scatter about it."""
     first, last = curve.power_law.at(curve.doublings[[0, -1]])
     return bool(first - last > 2 * curve.power_law.residual + 1e-9)
-
-
-def _chance_level(curve: PilotCurve) -> Trend | None:
-    """Tests Cohen's kappa of 1-NN. Without signal it is zero at every size and class mix, which is not so for k-NN."""
-    kappa = 1 - curve.nearest_errors[curve.doublings >= -1.1].mean() / curve.chance_error
-    other_classes = max(curve.chance_error / (1 - curve.chance_error), 1)
-    # A rare class has few rows, and how often each is a neighbour varies. The power follows simulated random labels.
-    rarity = max(0.5 / curve.chance_error, 1) ** 0.3
-    noise = rarity / math.sqrt((curve.groups or curve.rows) * other_classes)
-    if kappa > 2.5 * noise:
-        return None
-    return Trend.NO_SIGNAL if kappa + 1.645 * noise < SLIGHT_KAPPA else Trend.UNCLEAR
