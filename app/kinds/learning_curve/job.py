@@ -14,7 +14,7 @@ from app.stats.knn.points import to_points
 
 SECONDS_WORTH_SPLITTING = 0.008
 SHARD_SECONDS = 0.5
-MAX_SHARDS = 128
+MAX_SHARDS = 256
 
 
 def plan(parameters: LearningCurveParameters, context: Context) -> Plan[LearningCurveParameters]:
@@ -27,11 +27,11 @@ def _work(study: Study) -> tuple[int, float]:
     """Shards, and seconds on one core, from rough costs per pair of rows, per rank and per cell."""
     design, (rows, features) = study.design, study.sample.features.shape
     ranks = len(design.tested) * len(design.levels) * design.depth
-    seconds = len(design.tested) * rows * (0.1 + 0.02 * features) * 1e-9 + ranks * (10 + design.depth / 30) * 1e-9
+    seconds = len(design.tested) * rows * (0.2 + 0.025 * features) * 1e-9 + ranks * (15 + design.depth / 20) * 1e-9
     if seconds < SECONDS_WORTH_SPLITTING:
         return 1, seconds
     # Every shard lays out all the points again, which must stay a small part of its time.
-    shard_seconds = max(SHARD_SECONDS, 20 * rows * (features + 10) * 3e-9)
+    shard_seconds = max(SHARD_SECONDS, 12 * rows * (features + 10) * 3e-9)
     return min(2 * ceil(seconds / shard_seconds / 2), MAX_SHARDS, ceil(len(design.tested) / 64)), seconds
 
 

@@ -15,13 +15,16 @@ def neighbourhoods(distances: np.ndarray, same_label: np.ndarray, lengths: np.nd
     to any other. It is infinite where the last of those ranks is passed before both are met.
     """
     width = min(RANKS[-1], same_label.shape[1])
-    ranks = np.minimum(np.arange(width), np.minimum(lengths, width)[:, None] - 1)
-    rows = np.arange(len(ranks))[:, None]
-    near, same = distances[rows, ranks], same_label[rows, ranks]
+    # Rank first, since NumPy is slow along short rows.
+    near, same = distances[:, :width].T.copy(), same_label[:, :width].T.copy()
+    for rank in range(lengths.min(), width):
+        ended = lengths <= rank
+        near[rank, ended], same[rank, ended] = near[rank - 1, ended], same[rank - 1, ended]
+    own, other = np.where(same, near, np.inf).min(axis=0), np.where(same, np.inf, near).min(axis=0)
     # A repeated row is at distance zero, which has no logarithm.
-    logs = np.log(np.maximum(near, 1e-3 * near[:, -1:] + _TINY)) * (0.5 if squared else 1)
-    margin = np.where(same, logs, np.inf).min(axis=1) - np.where(same, np.inf, logs).min(axis=1)
-    return np.column_stack([logs[:, np.minimum(RANKS, width) - 1], margin]).astype(np.float32)
+    chosen = np.maximum([*near[np.minimum(RANKS, width) - 1], own, other], 1e-3 * near[-1] + _TINY)
+    logs = np.log(chosen) * (0.5 if squared else 1)
+    return np.column_stack([*logs[:-2], logs[-2] - logs[-1]])
 
 
 def distance_growth(around: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Ranks neighbours for a strip of rows at a time, from tiles of distances that stay in cache."""
+"""Ranks neighbours for a strip of rows at a time, by the fastest way to their distances that is precise enough."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -6,16 +6,27 @@ from functools import cached_property
 import numpy as np
 
 from app.stats.knn.design import Design
+from app.stats.knn.distances import (
+    ABSOLUTES,
+    PRODUCTS,
+    SQUARES,
+    TILE_COLUMNS,
+    TILE_ROWS,
+    add_norms,
+    panels_of,
+    scan_panels,
+)
 from app.stats.knn.selection import CHUNK, Selection, absorb, new_selection
-from app.stats.knn.vectors import LANES, absolute, kernel, load, splat, store
+from app.stats.knn.vectors import LANES
 
-STRIP = 256
-# Above this many features a matrix product is faster than summing differences.
-MAX_DIRECT_FEATURES = 64
-PRODUCT_COLUMNS = 512
-# A product loses about 1e-6 of a squared norm, which must be small beside the squared distances that it ranks.
+STRIP = 512
+# Products take half the operations of differences. That pays from a few features, and in all but small sets.
+FEWEST_PRODUCT_FEATURES = 4
+FEWEST_PRODUCT_TERMS = 10**7
+FEWEST_BLAS_FEATURES = 128
+BLAS_COLUMNS = 512
+# A product loses up to 1e-6 of a squared norm, which must be small beside the squared distances that it ranks.
 PRODUCT_RESOLUTION = 1e-3
-DIRECT_COLUMNS = 1024
 # Rounding error would order equal distances the same way for every row, which moves the error of coarse features
 # by a point or more. Where there are ties, distances within about 1 in 10,000 count as equal.
 COARSE_TIE_WIDTH = 2**10
@@ -23,36 +34,54 @@ COARSE_TIE_WIDTH = 2**10
 
 class Ranker:
     def __init__(self, points: np.ndarray, design: Design, *, manhattan: bool) -> None:
-        self._points, self._design, self._manhattan = points, design, manhattan
-        self._by_product = not manhattan and points.shape[1] > MAX_DIRECT_FEATURES
+        self._points, self._design = points, design
+        self._formula = ABSOLUTES if manhattan else SQUARES
+        if (
+            not manhattan
+            and points.shape[1] >= FEWEST_PRODUCT_FEATURES
+            and len(points) * points.size > FEWEST_PRODUCT_TERMS
+        ):
+            self._formula = PRODUCTS
+        self._norms = np.append(np.einsum("ij,ij->i", points, points), np.zeros(LANES, np.float32))
         self._group_ends = np.empty(0, np.int64) if design.groups is None else design.unit_starts[design.groups + 1]
         self._tie_width = COARSE_TIE_WIDTH if _has_ties(points, manhattan) else 1
 
     def rank(self, rows: np.ndarray) -> Selection:
         """The nearest rows in each pool, for up to a strip of rows in increasing order."""
-        if self._by_product:
-            state = self._rank_by_product(rows)
-            nearby = state.distances[np.arange(len(rows)), np.minimum(state.filled - 1, 3)]
-            if np.mean(nearby < PRODUCT_RESOLUTION * self._norms[rows]) < 0.01:
-                return state
-            self._by_product = False
-        state = new_selection(self._design, rows, self._group_ends, self._tie_width)
-        strip = self._points[np.resize(rows, -(-len(rows) // 4) * 4)]
-        tile = np.zeros(4 * DIRECT_COLUMNS + CHUNK, np.float32)
-        for span in self._spans(state, len(self._points)):
-            _scan_directly(state, strip, self._panels, self._manhattan, tile, span)
+        state = self._rank(rows, self._formula)
+        if self._formula != PRODUCTS:
+            return state
+        nearby = state.distances[np.arange(len(rows)), np.minimum(state.lengths[:, -1] - 1, self._design.ks[0])]
+        blurred = nearby < PRODUCT_RESOLUTION * self._norms[rows]
+        if blurred.any():
+            again = self._rank(rows[blurred], SQUARES)
+            state.neighbours[blurred], state.lengths[blurred] = again.neighbours, again.lengths
+            state.distances[blurred] = again.distances
+        if blurred.mean() > 0.4:
+            self._formula = SQUARES
         return state
 
-    def _rank_by_product(self, rows: np.ndarray) -> Selection:
+    def _rank(self, rows: np.ndarray, formula: int) -> Selection:
         state = new_selection(self._design, rows, self._group_ends, self._tie_width)
-        strip, norms = -2 * self._points[rows], self._norms[rows]
-        tile = np.zeros(len(rows) * PRODUCT_COLUMNS + CHUNK, np.float32)
-        for first, stop, lap in self._spans(state, PRODUCT_COLUMNS):
-            products = tile[: len(rows) * (stop - first)].reshape(len(rows), -1)
-            np.dot(strip, self._points[first:stop].T, out=products)
-            _add_norms(products, norms, self._norms[first:stop])
-            absorb(state, tile, stop - first, (0, len(rows)), (first, stop, lap))
+        padded = np.resize(rows, -(-len(rows) // TILE_ROWS) * TILE_ROWS)
+        strip, norms = self._points[padded], self._norms[padded]
+        if formula == PRODUCTS:
+            strip *= -2
+        if formula == PRODUCTS and strip.shape[1] >= FEWEST_BLAS_FEATURES:
+            self._scan_with_blas(state, strip, norms)
+        else:
+            tile = np.zeros(TILE_ROWS * TILE_COLUMNS + CHUNK, np.float32)
+            for span in self._spans(state, len(self._points)):
+                scan_panels(state, formula, (strip, norms), (self._panels, self._norms), tile, span)
         return state
+
+    def _scan_with_blas(self, state: Selection, strip: np.ndarray, norms: np.ndarray) -> None:
+        tile = np.zeros(len(strip) * BLAS_COLUMNS + CHUNK, np.float32)
+        for first, stop, lap in self._spans(state, BLAS_COLUMNS):
+            products = tile[: len(strip) * (stop - first)].reshape(len(strip), -1)
+            np.dot(strip, self._points[first:stop].T, out=products)
+            add_norms(products, norms, self._norms[first:stop])
+            absorb(state, tile, stop - first, (0, len(state.start)), (first, stop, lap))
 
     def _spans(self, state: Selection, width: int) -> Iterator[tuple[int, int, int]]:
         """Runs of rows, once round the circle, that start on a panel."""
@@ -63,73 +92,11 @@ class Ranker:
                 yield first, min(first + width, end), lap
 
     @cached_property
-    def _norms(self) -> np.ndarray:
-        return np.einsum("ij,ij->i", self._points, self._points)
-
-    @cached_property
     def _panels(self) -> np.ndarray:
-        """[panel, feature, lane]: the rows in sixteens, so that one load takes a feature from each."""
-        features, (whole, rest) = self._points.shape[1], divmod(len(self._points), LANES)
-        panels = np.zeros((whole + 1, features, LANES), np.float32)
-        panels[:whole] = self._points[: whole * LANES].reshape(whole, LANES, features).transpose(0, 2, 1)
-        panels[whole, :, :rest] = self._points[whole * LANES :].T
-        return panels
+        return panels_of(self._points)
 
 
 def _has_ties(points: np.ndarray, manhattan: bool) -> bool:
     gaps = points[:4, None].astype(float) - points[None, :128]
     distances = np.sort((abs(gaps) if manhattan else gaps**2).sum(axis=2))
     return bool(np.mean(np.diff(distances) <= 1e-6 * distances[:, 1:]) > 0.03)
-
-
-@kernel
-def _add_norms(products: np.ndarray, row_norms: np.ndarray, column_norms: np.ndarray) -> None:
-    for row in range(products.shape[0]):
-        for column in range(products.shape[1]):
-            products[row, column] += row_norms[row] + column_norms[column]
-
-
-@kernel
-def _fill_tile(
-    strip: np.ndarray, row: int, panels: np.ndarray, manhattan: bool, tile: np.ndarray, first: int, stop: int
-) -> None:
-    """Manhattan or squared Euclidean distances from four rows, whose sums all stay in registers."""
-    features = strip.shape[1]
-    rows = strip[row], strip[row + 1], strip[row + 2], strip[row + 3]
-    for column in range(first, stop, LANES):
-        sum0 = sum1 = sum2 = sum3 = splat(0)
-        for feature in range(features):
-            others = load(panels, column * features + feature * LANES)
-            gap0, gap1 = others - splat(rows[0][feature]), others - splat(rows[1][feature])
-            gap2, gap3 = others - splat(rows[2][feature]), others - splat(rows[3][feature])
-            if manhattan:
-                sum0, sum1 = sum0 + absolute(gap0), sum1 + absolute(gap1)
-                sum2, sum3 = sum2 + absolute(gap2), sum3 + absolute(gap3)
-            else:
-                sum0, sum1, sum2, sum3 = sum0 + gap0 * gap0, sum1 + gap1 * gap1, sum2 + gap2 * gap2, sum3 + gap3 * gap3
-        store(tile, column - first, sum0)
-        store(tile, column - first + DIRECT_COLUMNS, sum1)
-        store(tile, column - first + 2 * DIRECT_COLUMNS, sum2)
-        store(tile, column - first + 3 * DIRECT_COLUMNS, sum3)
-
-
-@kernel
-def _scan_directly(
-    state: Selection,
-    strip: np.ndarray,
-    panels: np.ndarray,
-    manhattan: bool,
-    tile: np.ndarray,
-    span: tuple[int, int, int],
-) -> None:
-    begin, end, lap = span
-    rows = len(state.start)
-    # Every row of the strip passes over the same panels, so those must fit in the second-level cache.
-    width = min(DIRECT_COLUMNS, max(1, 3072 // strip.shape[1]) * LANES)
-    for first in range(begin, end, width):
-        stop = min(first + width, end)
-        for row in range(0, rows, 4):
-            last = min(row + 4, rows)
-            if state.start[row] - lap <= stop and state.pool_ends[last - 1, -1] - lap > first:
-                _fill_tile(strip, row, panels, manhattan, tile, first, stop)
-                absorb(state, tile, DIRECT_COLUMNS, (row, last), (first, stop, lap))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.stats.knn.design import Design
-from app.stats.knn.vectors import LANES, kernel, load, lowest_bit, mask_below, splat, store, where_below
+from app.stats.knn.vectors import LANES, count_below, inlined, kernel, load, lowest_bit, mask_below, splat, store
 
 CHUNK = 4 * LANES
 
@@ -31,8 +31,8 @@ class Selection(NamedTuple):
     rows_per_group: int
     kept: int
     tie_width: int  # distances are rounded to this many steps of a float32
-    sort_floats: np.ndarray
-    sort_integers: np.ndarray
+    sort_distances: np.ndarray
+    sort_integers: tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_width: int) -> Selection:
@@ -44,7 +44,8 @@ def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_
     positions = laps * len(design.labels) + design.unit_starts[following]
     # A quarter of the next pool's list comes from this pool. With a margin, that rank is the next threshold.
     share = design.levels[-2].pool / design.levels[-1].pool if levels > 1 else 1
-    kept = ceil(depth * share + 1.5 * sqrt(depth * share * (1 - share) * design.rows_per_unit))
+    margin = 0.5 if design.groups is None else 1.5 * sqrt(design.rows_per_unit)
+    kept = ceil(depth * share + margin * sqrt(depth * share * (1 - share)))
     capacity = 2 * depth + design.rows_per_unit + 2 * CHUNK
     return Selection(
         start=positions[:, 0].copy(),
@@ -60,12 +61,12 @@ def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_
         rows_per_group=design.rows_per_unit,
         kept=kept,
         tie_width=tie_width,
-        sort_floats=np.empty((2, capacity), np.float32),
-        sort_integers=np.empty((2, capacity), np.int32),
+        sort_distances=np.empty(capacity, np.float32),
+        sort_integers=tuple(np.empty((3, capacity), np.int32)),
     )
 
 
-@kernel
+@inlined
 def _rounded(distance: np.float32, width: int, steps_up: int) -> np.float32:
     bits = np.float32(distance if distance > 0 else 0).view(np.int32)
     return np.int32(((bits + width // 2) & -width) + steps_up).view(np.float32)
@@ -75,20 +76,18 @@ def _rounded(distance: np.float32, width: int, steps_up: int) -> np.float32:
 def _sort_and_cut(state: Selection, row: int) -> None:
     """A stable sort that counts the smaller distances: quadratic, but with no branch to mispredict."""
     count, depth = state.filled[row], state.neighbours.shape[2]
-    ranks, distances = state.sort_floats[0], state.sort_floats[1]
-    ties, candidates = state.sort_integers[0], state.sort_integers[1]
+    distances, (ranks, ties, candidates) = state.sort_distances, state.sort_integers
     row_distances, row_candidates = state.distances[row], state.candidates[row]
     for index in range(count):
         distances[index] = _rounded(row_distances[index], state.tie_width, 0)
+    for index in range(count):
         candidates[index], ties[index] = row_candidates[index], 0
-    zero, one = splat(0), splat(1)
     for block in range(0, count, 2 * LANES):
         first, second = load(distances, block), load(distances, block + LANES)
-        first_ranks = second_ranks = zero
+        first_ranks = second_ranks = splat(0)
         for index in range(count):
-            other = splat(distances[index])
-            first_ranks = first_ranks + where_below(other, first, one, zero)
-            second_ranks = second_ranks + where_below(other, second, one, zero)
+            other = splat(distances[index])  # floats that are not negative order as their bits do
+            first_ranks, second_ranks = count_below(first_ranks, other, first), count_below(second_ranks, other, second)
         store(ranks, block, first_ranks)
         store(ranks, block + LANES, second_ranks)
     for index in range(count):
@@ -105,8 +104,9 @@ def _sort_and_cut(state: Selection, row: int) -> None:
 def _finish_pool(state: Selection, row: int) -> None:
     _sort_and_cut(state, row)
     level, count = state.level[row], state.filled[row]
+    listed, candidates = state.neighbours[row, level], state.candidates[row]
     for rank in range(count):
-        state.neighbours[row, level, rank] = state.candidates[row, rank]
+        listed[rank] = candidates[rank]
     state.lengths[row, level] = count
     state.level[row] = level + 1
     if count > state.kept:
@@ -119,7 +119,7 @@ def _finish_pool(state: Selection, row: int) -> None:
         state.filled[row] = kept
 
 
-@kernel
+@inlined
 def _nearer(tile: np.ndarray, index: int, remaining: int, threshold: float) -> int:
     limit, mask = splat(threshold), 0
     for lane in range(0, CHUNK, LANES):
@@ -127,7 +127,7 @@ def _nearer(tile: np.ndarray, index: int, remaining: int, threshold: float) -> i
     return mask if remaining >= CHUNK else mask & ((1 << remaining) - 1)
 
 
-@kernel
+@inlined
 def _collect_rows(state: Selection, row: int, tile: np.ndarray, origin: int, first: int, stop: int) -> None:
     distances, candidates = state.distances[row], state.candidates[row]
     count, threshold, full = state.filled[row], state.threshold[row], len(distances) - 2 * CHUNK

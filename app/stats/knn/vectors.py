@@ -15,10 +15,12 @@ from numba.extending import models, overload, register_model
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than their inner loops.
 _OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
 kernel: Callable[..., Callable[..., Any]] = numba.njit(**_OPTIONS)
+inlined: Callable[..., Callable[..., Any]] = numba.njit(**_OPTIONS, forceinline=True)
 intrinsic: Callable[..., Callable[..., Any]] = numba.extending.intrinsic
 
 
@@ -69,7 +71,7 @@ def splat(_typing: Any, number: Any) -> Any:
 
     def emit(builder: Any, scalar: Any) -> Any:
         first = builder.insert_element(_VECTOR(ir.Undefined), scalar, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return builder.shuffle_vector(first, first, _INTEGERS(None))
 
     return _emitted(vector(types.float32), emit)
 
@@ -90,6 +92,17 @@ def where_below(_typing: Any, left: Any, right: Any, then: Any, otherwise: Any) 
         return builder.select(builder.fcmp_ordered("<", a, b), yes, no)
 
     return _emitted(vector(vector, vector, vector, vector), emit)
+
+
+@intrinsic
+def count_below(_typing: Any, counts: Any, left: Any, right: Any) -> Any:
+    """Adds 1 to the lanes of `counts` where `left` is below `right`. All three hold the bits of int32s."""
+
+    def emit(builder: Any, *vectors: Any) -> Any:
+        total, a, b = (builder.bitcast(each, _INTEGERS) for each in vectors)
+        return builder.bitcast(builder.sub(total, builder.sext(builder.icmp_signed("<", a, b), _INTEGERS)), _VECTOR)
+
+    return _emitted(vector(vector, vector, vector), emit)
 
 
 @intrinsic
