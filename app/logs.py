@@ -6,11 +6,13 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import structlog
 from pydantic_core import to_json
-from structlog.typing import EventDict, FilteringBoundLogger
+from structlog.processors import TimeStamper, add_log_level
+from structlog.typing import EventDict, FilteringBoundLogger, Processor
 
 from app.errors import Unavailable
 
@@ -35,9 +37,9 @@ class _Libraries(logging.Handler):
 
 
 def configure_logs(level: str) -> None:
-    render = structlog.dev.ConsoleRenderer(sort_keys=False) if sys.stderr.isatty() else _json
+    readable: list[Processor] = [add_log_level, TimeStamper(fmt="iso"), structlog.dev.ConsoleRenderer(sort_keys=False)]
     structlog.configure(
-        processors=[structlog.processors.add_log_level, structlog.processors.TimeStamper(fmt="iso"), render],
+        processors=readable if sys.stderr.isatty() else [_json],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda *_: _Lines(),
         cache_logger_on_first_use=True,
@@ -66,5 +68,7 @@ def trace(error: BaseException) -> dict[str, Any]:
     }
 
 
-def _json(_logger: object, _method: str, event: EventDict) -> str:
+def _json(_logger: object, level: str, event: EventDict) -> str:
+    """One step where structlog's own processors take three, since every request is logged."""
+    event["level"], event["timestamp"] = level, datetime.now(UTC)
     return to_json(event).decode()

@@ -45,6 +45,11 @@ def seconds(action: Callable[[], object], repeats: int = 1) -> float:
     return median(times)
 
 
+def peak_megabytes(pid: int) -> float:
+    """Resident memory, on Linux."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 def clusters(rows: int, features: int, classes: int = 10) -> Data:
     """Overlapping classes near a subspace of at most 16 dimensions, as real features tend to be."""
     rng, latent = np.random.default_rng(0), min(features, 16)

@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
+import numpy as np
+
 from app.kinds.base import Estimate
 from app.kinds.registry import TITLES, question
 from benchmarks.harness import Row, clusters, duration, scratch, seconds, serving, store
@@ -25,7 +27,7 @@ uvicorn.run(api, port=int(sys.argv[1]), access_log=False)
 """
 
 
-def load(url: str, body: object, folder: Path, run_seconds: int = 3, connections: int = 8) -> tuple[float, float]:
+def load(url: str, body: object, folder: Path, run_seconds: int = 1, connections: int = 8) -> tuple[float, float]:
     """Requests per second and the 99th percentile of their time, from wrk."""
     script = folder / "request.lua"
     script.write_text(
@@ -45,11 +47,13 @@ def estimates() -> Iterator[Row]:
     with scratch() as folder, serving() as service:
         with Program([sys.executable, "-c", EMPTY_ROUTE, str(port)], folder / "empty.log").start() as empty:
             eventually(lambda: "Uvicorn running" in empty.log.read_text())
-            peer, _ = load(f"http://127.0.0.1:{port}/", {}, folder)
-        for name in TITLES:
-            if isinstance(kind := question(name), Estimate):
-                rate, _ = load(f"{service.url}/v1/estimates/{name}", kind.example, folder)
-                yield Row(f"`{name}`", f"{rate:,.0f} a second", f"empty route {peer:,.0f}", f"{rate / peer:.0%}")
+            for name in TITLES:
+                if isinstance(kind := question(name), Estimate):
+                    urls = f"{service.url}/v1/estimates/{name}", f"http://127.0.0.1:{port}/"
+                    rate, peer = np.median(
+                        [[load(url, kind.example, folder)[0] for url in urls] for _ in range(3)], axis=0
+                    )
+                    yield Row(f"`{name}`", f"{rate:,.0f} a second", f"empty route {peer:,.0f}", f"{rate / peer:.0%}")
         yield _under_load(service, folder)
 
 

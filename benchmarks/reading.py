@@ -3,8 +3,7 @@
 "Reading" is parsing and typing. "Storing" also saves the table and prepares its default sample, as an upload does.
 """
 
-import resource
-import sys
+import os
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -18,7 +17,7 @@ from app.limits import Limits
 from app.tables.dataset import Dataset
 from app.tables.formats import read_table
 from app.tables.options import FileOptions
-from benchmarks.harness import Row, duration, scratch
+from benchmarks.harness import Row, duration, peak_megabytes, scratch
 
 MEGABYTE = 10**6
 FILE_MEGABYTES = 100
@@ -51,15 +50,11 @@ def read_with_pandas(path: Path) -> None:
     pandas.read_csv(path, **({"sep": ";", "decimal": ","} if "comma" in path.name else {}))
 
 
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / MEGABYTE
-
-
 def measure(work: Callable[[Path], None], path: Path, small: Path) -> Cost:
     work(small)
-    before, start = peak_megabytes(), time.perf_counter()
+    before, start = peak_megabytes(os.getpid()), time.perf_counter()
     work(path)
-    return Cost(time.perf_counter() - start, peak_megabytes() - before)
+    return Cost(time.perf_counter() - start, peak_megabytes(os.getpid()) - before)
 
 
 def cost_of(work: Callable[[Path], None], path: Path, small: Path) -> Cost:

@@ -2,14 +2,24 @@
 
 import io
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
-from benchmarks.harness import Row, clusters, curve_seconds, duration, faster, scratch, seconds, serving, slower
-from tests.support.service import Redis, Service
+from benchmarks.harness import (
+    Row,
+    clusters,
+    curve_seconds,
+    duration,
+    faster,
+    peak_megabytes,
+    scratch,
+    seconds,
+    serving,
+    slower,
+)
+from tests.support.service import Redis
 
 OPTIONS = {
     "k = 1": {"k": 1},
@@ -44,18 +54,14 @@ def options() -> Iterator[Row]:
                 yield slower(f"{rows:,} × {features}, {name}", timed(**fields), "default", default)
 
 
-def peak_megabytes(service: Service) -> float:
-    """Of the largest process that is still running (Linux)."""
-    family = [service.process, *service.process.children(recursive=True)]
-    statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in family)
-    return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
-
-
 def rows() -> Iterator[Row]:
     for count, features in ((18_668, 16), (100_000, 32), (1_000_000, 32)):
         with serving() as service:
             taken = curve_seconds(service, clusters(count, features), repeats=1)
-            yield Row(f"{count:,} × {features}", f"{duration(taken)}, {peak_megabytes(service):,.0f} MB a process")
+            peak = max(
+                peak_megabytes(each.pid) for each in [service.process, *service.process.children(recursive=True)]
+            )
+            yield Row(f"{count:,} × {features}", f"{duration(taken)}, {peak:,.0f} MB a process")
 
 
 def workers() -> Iterator[Row]:

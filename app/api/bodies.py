@@ -94,7 +94,7 @@ async def _chunks(request: Request, limits: Limits, limit_name: str) -> AsyncGen
 
 
 def _declared_size(request: Request, limits: Limits, limit_name: str) -> int:
-    size = int(request.headers.get("content-length", 0))
+    size = int(request.scope["header_map"].get(b"content-length", 0))
     _require_within(size, limits, limit_name)
     return size
 
@@ -106,7 +106,7 @@ def _require_within(size: int, limits: Limits, limit_name: str) -> None:
 
 
 def _is_form(request: Request) -> bool:
-    return request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+    return request.scope["header_map"].get(b"content-type", b"").lower().startswith(b"multipart/form-data")
 
 
 def _refuse_form(request: Request) -> None:

@@ -33,7 +33,8 @@ class Gateway:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        start, status, headers = time.perf_counter(), 0, dict(scope["headers"])
+        start, status = time.perf_counter(), 0
+        headers = scope["header_map"] = dict(scope["headers"])
         given = headers.get(b"x-request-id")
         request_id = scope["request_id"] = (
             given.decode() if given and REQUEST_ID.fullmatch(given) else os.urandom(8).hex()

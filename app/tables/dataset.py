@@ -1,9 +1,11 @@
 """A stored table, and the samples that jobs draw from it."""
 
 import hashlib
+import operator
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,7 @@ from app.tables.sample import Sample, map_sample, write_sample
 from app.tables.sampling.build import build_sample, select
 from app.tables.sampling.label import choose_label, label_candidates
 from app.tables.sampling.roles import group_candidates
+from app.tables.steps import CELLS_PER_TASK, in_threads
 from app.tables.table import Table, Words
 
 FORMAT_VERSION = 1
@@ -93,12 +96,19 @@ class Dataset:
 
     def _store(self, table: Table, limits: Limits) -> "Dataset":
         self.folder.mkdir(parents=True, exist_ok=True)
+        steps = [partial(self._save_table, table), partial(self._prepare_default, table, limits)]
+        is_large = table.values.size > CELLS_PER_TASK
+        list((in_threads if is_large else map)(operator.call, steps))
+        return self
+
+    def _save_table(self, table: Table) -> None:
         header = _Header(format_version=FORMAT_VERSION, names=table.names, words=table.words, file=table.file)
         (self.folder / "table.json").write_bytes(header.model_dump_json().encode())
         np.save(self.folder / "values.npy", table.values)
         np.save(self.folder / "row_numbers.npy", table.row_numbers)
 
-        # A job can still succeed with other options, so a problem with the defaults is reported and not raised.
+    def _prepare_default(self, table: Table, limits: Limits) -> None:
+        """A job can still succeed with other options, so a problem with the defaults is reported and not raised."""
         label = group = problem = None
         defaults = ColumnOptions()
         try:
@@ -112,7 +122,6 @@ class Dataset:
             pass  # A job is held to the limits in force when it is submitted.
         reading = _described(table, label, group, problem)
         (self.folder / "reading.json").write_bytes(reading.model_dump_json().encode())
-        return self
 
 
 def _described(table: Table, label: str | None, group: str | None, problem: str | None) -> DatasetReading:

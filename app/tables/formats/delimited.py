@@ -23,7 +23,7 @@ HEAD_ROWS = 300
 HEAD_CHARACTERS = 2**20
 LONGEST_LINE = 2**23
 SNIFFED_CHARACTERS = 4_000
-CHUNK_CHARACTERS = 2**20
+CHUNK_CHARACTERS = 2**21
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 PADDING = re.compile(r'("[^"]*")|^[ \t]+|[ \t]+$|([ \t])[ \t]*', re.MULTILINE)
 DOUBTFUL_NUMBER = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -129,7 +129,7 @@ def _decimal(rows: Rows, separator: str) -> Decimal:
 
 def _chunks(start: str, text: TextIO, width: int) -> Iterator[str]:
     """Whole rows, enough of them that the work done per column does not count."""
-    size = max(CHUNK_CHARACTERS, min(2_500 * width, 4 * CHUNK_CHARACTERS))
+    size = max(CHUNK_CHARACTERS, min(2_500 * width, 3 * CHUNK_CHARACTERS))
     while chunk := "".join([start, text.read(size), _line(text)]):
         start = ""
         if '"' in chunk and chunk.count('"') % 2:  # a quoted cell may go on, unless this is a stray inch mark
