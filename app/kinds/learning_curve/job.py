@@ -30,8 +30,8 @@ def _work(study: Study) -> tuple[int, float]:
     seconds = len(design.tested) * rows * (0.2 + 0.025 * features) * 1e-9 + ranks * (15 + design.depth / 20) * 1e-9
     if seconds < SECONDS_WORTH_SPLITTING:
         return 1, seconds
-    # Every shard lays out all the points again, which must stay a small part of its time.
-    shard_seconds = max(SHARD_SECONDS, 12 * rows * (features + 10) * 3e-9)
+    # Every shard lays out all the points again, and with many features it saves the distances among its own rows.
+    shard_seconds = max(SHARD_SECONDS, 12 * rows * (features + 10) * 3e-9, min(features / 500, 3 * SHARD_SECONDS))
     return min(2 * ceil(seconds / shard_seconds / 2), MAX_SHARDS, ceil(len(design.tested) / 64)), seconds
 
 
@@ -57,9 +57,10 @@ def merge(parameters: LearningCurveParameters, context: Context, tallies: Sequen
 
 
 def warm_up() -> None:
-    """Loads every kernel, and the forecaster."""
+    """Compiles or loads every kernel."""
     from app.stats.knn.measure import measure_curve
+    from app.stats.knn.ranking import FEWEST_BLAS_FEATURES, FEWEST_SWEPT_ROWS
 
-    points, labels = np.random.default_rng(0).normal(size=(40, 100)), np.arange(40) % 2
-    measure_curve(points, labels, [10, 39])
-    measure_curve(points[:, :2], labels, [10, 39], ks=(5,))
+    for rows, features, k in ((FEWEST_SWEPT_ROWS, 1, 3), (300, FEWEST_BLAS_FEATURES, 5)):
+        points = np.random.default_rng(0).normal(size=(rows, features))
+        measure_curve(points, np.arange(rows) % 2, [rows - 1], ks=(k,))

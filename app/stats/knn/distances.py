@@ -23,7 +23,7 @@ def panels_of(points: np.ndarray) -> np.ndarray:
 
 
 @inlined
-def _add_term(formula: int, total: np.ndarray, others: np.ndarray, own: float) -> np.ndarray:
+def add_term(formula: int, total: np.ndarray, others: np.ndarray, own: float) -> np.ndarray:
     if formula == PRODUCTS:
         return total + others * splat(own)
     gap = others - splat(own)
@@ -52,10 +52,10 @@ def _fill_tile(
             sum2, sum3 = base + splat(norms[row + 2]), base + splat(norms[row + 3])
         for feature in range(features):
             values = load(panels, column * features + feature * LANES)
-            sum0 = _add_term(formula, sum0, values, own0[feature])
-            sum1 = _add_term(formula, sum1, values, own1[feature])
-            sum2 = _add_term(formula, sum2, values, own2[feature])
-            sum3 = _add_term(formula, sum3, values, own3[feature])
+            sum0 = add_term(formula, sum0, values, own0[feature])
+            sum1 = add_term(formula, sum1, values, own1[feature])
+            sum2 = add_term(formula, sum2, values, own2[feature])
+            sum3 = add_term(formula, sum3, values, own3[feature])
         store(tile, column - first, sum0)
         store(tile, column - first + TILE_COLUMNS, sum1)
         store(tile, column - first + 2 * TILE_COLUMNS, sum2)

@@ -17,6 +17,7 @@ from app.stats.knn.distances import (
     scan_panels,
 )
 from app.stats.knn.selection import CHUNK, Selection, absorb, new_selection
+from app.stats.knn.sweep import SortedBlocks, sort_blocks, sweep_pools
 from app.stats.knn.vectors import LANES
 
 STRIP = 512
@@ -24,7 +25,8 @@ STRIP = 512
 FEWEST_PRODUCT_FEATURES = 4
 FEWEST_PRODUCT_TERMS = 10**7
 FEWEST_BLAS_FEATURES = 128
-BLAS_COLUMNS = 512
+FEWEST_SWEPT_ROWS = 8_000
+MOST_MIRRORS = 64
 # A product loses up to 1e-6 of a squared norm, which must be small beside the squared distances that it ranks.
 PRODUCT_RESOLUTION = 1e-3
 # Rounding error would order equal distances the same way for every row, which moves the error of coarse features
@@ -33,8 +35,10 @@ COARSE_TIE_WIDTH = 2**10
 
 
 class Ranker:
-    def __init__(self, points: np.ndarray, design: Design, *, manhattan: bool) -> None:
-        self._points, self._design = points, design
+    def __init__(self, points: np.ndarray, design: Design, *, manhattan: bool, last_row: int = 0) -> None:
+        """`last_row` is the last that this ranker will be asked about."""
+        self._points, self._design, self._last_row = points, design, last_row
+        self._mirrors: dict[tuple[int, int], np.ndarray] = {}
         self._formula = ABSOLUTES if manhattan else SQUARES
         if (
             not manhattan
@@ -68,32 +72,58 @@ class Ranker:
         if formula == PRODUCTS:
             strip *= -2
         if formula == PRODUCTS and strip.shape[1] >= FEWEST_BLAS_FEATURES:
-            self._scan_with_blas(state, strip, norms)
+            self._scan_with_blas(state, rows, strip[: len(rows)], norms)
+        elif self._blocks is None:
+            self._scan_panels(state, formula, (strip, norms))
         else:
-            tile = np.zeros(TILE_ROWS * TILE_COLUMNS + CHUNK, np.float32)
-            for span in self._spans(state, len(self._points)):
-                scan_panels(state, formula, (strip, norms), (self._panels, self._norms), tile, span)
+            small_pools = sum(level.pool <= self._blocks.block for level in self._design.levels)
+            self._scan_panels(
+                state._replace(pool_ends=state.pool_ends[:, :small_pools].copy()), formula, (strip, norms)
+            )
+            sweep_pools(state, strip[: len(rows)], formula, self._blocks)
         return state
 
-    def _scan_with_blas(self, state: Selection, strip: np.ndarray, norms: np.ndarray) -> None:
-        tile = np.zeros(len(strip) * BLAS_COLUMNS + CHUNK, np.float32)
-        for first, stop, lap in self._spans(state, BLAS_COLUMNS):
-            products = tile[: len(strip) * (stop - first)].reshape(len(strip), -1)
-            np.dot(strip, self._points[first:stop].T, out=products)
-            add_norms(products, norms, self._norms[first:stop])
-            absorb(state, tile, stop - first, (0, len(state.start)), (first, stop, lap))
+    def _scan_panels(self, state: Selection, formula: int, strip: tuple[np.ndarray, np.ndarray]) -> None:
+        tile = np.zeros(TILE_ROWS * TILE_COLUMNS + CHUNK, np.float32)
+        for first, stop, lap in self._laps(state):
+            scan_panels(state, formula, strip, (self._panels, self._norms), tile, (first - first % LANES, stop, lap))
 
-    def _spans(self, state: Selection, width: int) -> Iterator[tuple[int, int, int]]:
-        """Runs of rows, once round the circle, that start on a panel."""
+    def _scan_with_blas(self, state: Selection, rows: np.ndarray, strip: np.ndarray, norms: np.ndarray) -> None:
+        """Tiles line up with the strips, so that one whose columns are a later strip's rows serves that strip too."""
+        tile = np.zeros(len(rows) * STRIP + CHUNK, np.float32)
+        own, is_run = int(rows[0]), rows[-1] - rows[0] == len(rows) - 1
+        for begin, end, lap in self._laps(state):
+            for edge in range(begin - (begin - own) % STRIP, end, STRIP):
+                first, stop = max(edge, 0), min(edge + STRIP, end)
+                distances = tile[: len(rows) * (stop - first)].reshape(len(rows), -1)
+                mirror = self._mirrors.pop((first, own), None) if is_run else None
+                if mirror is not None and len(mirror) >= stop - first and mirror.shape[1] >= len(rows):
+                    distances[:] = mirror[: stop - first, : len(rows)].T
+                else:
+                    np.dot(strip, self._points[first:stop].T, out=distances)
+                    add_norms(distances, norms, self._norms[first:stop])
+                    if is_run and not lap and first <= self._last_row and len(self._mirrors) < MOST_MIRRORS:
+                        self._mirrors[own, first] = distances.copy()
+                absorb(state, tile, stop - first, (0, len(rows)), (first, stop, lap))
+
+    def _laps(self, state: Selection) -> Iterator[tuple[int, int, int]]:
+        """The rows that the strip's pools cover, before and after the circle wraps."""
         total = len(self._points)
         for lap in (0, total):
             begin, end = max(int(state.start[0]) - lap, 0), min(int(state.pool_ends[-1, -1]) - lap, total)
-            for first in range(begin - begin % LANES, end, width):
-                yield first, min(first + width, end), lap
+            if begin < end:
+                yield begin, end, lap
 
     @cached_property
     def _panels(self) -> np.ndarray:
         return panels_of(self._points)
+
+    @cached_property
+    def _blocks(self) -> SortedBlocks | None:
+        """A sweep meets rows out of order, which would neither keep groups together nor break ties at random."""
+        rows, features = self._points.shape
+        pays = features < FEWEST_PRODUCT_FEATURES and rows >= FEWEST_SWEPT_ROWS
+        return sort_blocks(self._points) if pays and self._design.groups is None and self._tie_width == 1 else None
 
 
 def _has_ties(points: np.ndarray, manhattan: bool) -> bool:

@@ -101,7 +101,7 @@ def _sort_and_cut(state: Selection, row: int) -> None:
 
 
 @kernel
-def _finish_pool(state: Selection, row: int) -> None:
+def finish_pool(state: Selection, row: int) -> None:
     _sort_and_cut(state, row)
     level, count = state.level[row], state.filled[row]
     listed, candidates = state.neighbours[row, level], state.candidates[row]
@@ -117,6 +117,14 @@ def _finish_pool(state: Selection, row: int) -> None:
         while kept < count and state.distances[row, kept] < guess:
             kept += 1
         state.filled[row] = kept
+
+
+@inlined
+def offer(state: Selection, row: int, distance: float, candidate: int) -> None:
+    count = state.filled[row]
+    state.distances[row, count], state.candidates[row, count], state.filled[row] = distance, candidate, count + 1
+    if count > state.distances.shape[1] - 2 * CHUNK:
+        _sort_and_cut(state, row)
 
 
 @inlined
@@ -194,5 +202,5 @@ def absorb(state: Selection, tile: np.ndarray, stride: int, rows: tuple[int, int
                 _collect_rows(state, row, tile, origin, column, min(pool_end, stop))
             if pool_end > stop:
                 break
-            _finish_pool(state, row)
+            finish_pool(state, row)
             column = max(column, pool_end)

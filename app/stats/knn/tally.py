@@ -31,11 +31,11 @@ def tally(
     nearest_voter = (
         None if 1 in design.ks else _voter(design, 1, ballot._replace(watched=np.zeros_like(ballot.watched)), seed)
     )
-    ranker = Ranker(points, design, manhattan=manhattan)
 
     batches = -(-len(design.tested) // ROWS_PER_DRAW)
     first, stop = (batches * part // shards * ROWS_PER_DRAW for part in (shard, shard + 1))
     tested = design.tested[first:stop]
+    ranker = Ranker(points, design, manhattan=manhattan, last_row=tested[-1])
     strips, nearest, around, nearest_right = [], [], [], np.zeros(len(design.sizes))
     for start in range(0, len(tested), STRIP):
         progress(start / len(tested))

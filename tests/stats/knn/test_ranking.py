@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from app.stats.knn import design as design_module
 from app.stats.knn.design import Design
 from app.stats.knn.points import to_points
-from app.stats.knn.ranking import Ranker
+from app.stats.knn.ranking import STRIP, Ranker
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -62,3 +62,24 @@ def test_a_fill_value_isolates_its_row_and_no_other():
         np.arange(1, 30)
     )
     assert (ranked.neighbours[:, -1] == np.argsort(cdist(raw[1:], raw))[:, 1:]).all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "features", "manhattan"),
+    [(9000, 1, False), (20_001, 2, False), (9000, 3, True), (2000, 9, False), (1700, 130, False)],
+)
+def test_every_way_to_the_distances_gives_the_true_neighbours(rows, features, manhattan):
+    """Sweeps, products and mirrored tiles, over successive strips as a shard asks for them."""
+    points = np.random.default_rng(0).normal(size=(rows, features)).astype(np.float32)
+    design, first = Design(np.arange(rows) % 2, None, (3,), np.array([3])), rows - 1200
+    ranker = Ranker(points, design, manhattan=manhattan, last_row=rows - 1)
+    for start in range(first, rows, STRIP):
+        tested = np.arange(start, min(start + STRIP, rows))
+        ranked = ranker.rank(tested)
+        for index in range(0, len(tested), 23):
+            distances = cdist(points[[tested[index]]], points, "cityblock" if manhattan else "sqeuclidean")[0]
+            for level_index, level in enumerate(design.levels):
+                listed = ranked.neighbours[index, level_index, : ranked.lengths[index, level_index]]
+                nearest = np.sort(np.roll(distances, -tested[index])[1 : level.pool + 1])[: len(listed)]
+                assert len(listed) >= min(level.pool, design.depth // 4)
+                assert distances[listed] == pytest.approx(nearest, rel=2e-4)
