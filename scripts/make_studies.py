@@ -26,14 +26,15 @@ def inspection(rng: np.random.Generator) -> None:
 
 
 def spectra(rng: np.random.Generator) -> None:
-    """Five spectra from each of 120 patients, who differ from each other more than their own spectra do."""
+    """Four spectra from each of 200 patients, who differ from each other more than their own spectra do."""
     wavenumbers = np.arange(600, 1800, 30)
     bands = np.exp(-(((wavenumbers - np.linspace(680, 1700, 10)[:, None]) / 45) ** 2))
     lines = [";".join(["Patient", *(f"{wavenumber} cm-1" for wavenumber in wavenumbers), "Diagnosis"])]
-    for patient in range(1, 121):
+    for patient in range(1, 201):
         tumour = rng.random() < 0.45
-        heights = 1 + 0.1 * (rng.normal(size=10) + tumour * np.array([0, 1.6, 0, 0, -1.5, 0, 0, 1.3, 0, 0]))
-        for _ in range(5):
+        heights = 1 + 0.1 * (rng.normal(size=10) + tumour * np.array([0, 2, 0, 0, -2, 0, 0, 0, 0, 0]))
+        heights[7] += 0.25 * tumour * rng.choice([-1, 1])
+        for _ in range(4):
             spectrum = (heights + 0.04 * rng.normal(size=10)) @ bands + 0.005 * rng.normal(size=len(wavenumbers))
             cells = [f"{value:.3f}".replace(".", ",") for value in spectrum]
             lines.append(";".join([f"P{patient:03}", *cells, "tumour" if tumour else "normal"]))

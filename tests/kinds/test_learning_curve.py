@@ -126,6 +126,16 @@ def test_screening_counts_the_items_that_yield_the_rare_cases(service):
     assert screening["assured_items"] == stats.nbinom.ppf(0.9, screening["cases"], 0.02) + screening["cases"]
 
 
+def test_patients_are_screened_and_not_their_rows(service):
+    centres, labels = blobs(150, features=12, classes=2, separation=0.4)
+    patient = np.repeat(np.arange(150), 4)
+    points = centres[patient] + 0.1 * np.random.default_rng(0).normal(size=(600, 12))
+    file = as_csv(patient=patient, **features(points), label=labels[patient])
+    screening = upload(service, file, metric="recall", positive_class=1, prevalence=0.1, target_score=0.9)["screening"]
+    assert (screening["unit"], screening["cases"]) == ("groups", -(-screening["more_rows"] // 8))
+    assert screening["items"] == pytest.approx(10 * screening["cases"], abs=1)
+
+
 @pytest.mark.parametrize("gap", [1, 2, 3.5])
 def test_bayes_bounds_hold_the_true_bayes_error_and_advise(service, gap):
     rng = np.random.default_rng(0)

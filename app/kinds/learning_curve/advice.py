@@ -38,10 +38,15 @@ def screening(study: Study, plan: PlanningResult, assurance: float) -> Screening
     counts = study.design.class_counts
     effort = counts / prevalence
     slowest = [code for code in np.argsort(-counts, kind="stable") if np.isclose(effort[code], effort.max())]
-    cases, share = ceil(more_rows * counts[slowest].sum() / counts.sum()), min(prevalence[slowest].sum(), 1)
+    # Where a class is a property of the group, as a diagnosis is of a patient, it is groups that are screened.
+    design = study.design
+    by_group = design.groups is not None and not np.diff(design.labels)[np.diff(design.groups) == 0].any()
+    found = np.isin(design.labels[design.unit_starts[:-1]] if by_group else design.labels, slowest).sum()
+    cases, share = ceil(more_rows * found / counts.sum()), min(prevalence[slowest].sum(), 1)
     return Screening(
         more_rows=more_rows,
         classes=[study.sample.classes[code] for code in slowest],
+        unit="groups" if by_group else "items",
         cases=cases,
         items=ceil(cases / share),
         assured_items=ceil(np.fmax(bdtrin(cases - 1, 1 - assurance, share), cases)) if share < 1 - 1e-9 else cases,

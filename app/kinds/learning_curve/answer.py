@@ -38,7 +38,7 @@ def answer(parameters: LearningCurveParameters, study: Study, tallies: Sequence[
     if to_screen:
         summary += (
             f" Adding {count(to_screen.more_rows)} rows in the pilot's class mix means screening about "
-            f"{count(to_screen.items)} items, to find {count(to_screen.cases)} of "
+            f"{count(to_screen.items)} {to_screen.unit}, to find {count(to_screen.cases)} of "
             f"{listed(map(quoted, to_screen.classes), 2)}."
         )
     return LearningCurveResult(

@@ -81,7 +81,7 @@ def _class_table(result: LearningCurveResult) -> Table:
 def _screening_table(screening: Screening, assurance: float) -> Table:
     return Table(
         f"Screening for {count(screening.cases)} more of {listed(map(quoted, screening.classes), 2)}",
-        [Column("Figure"), Column("Items", "count")],
+        [Column("Figure"), Column(screening.unit.capitalize(), "count")],
         [["On average", screening.items], [f"{level(assurance)} sure", screening.assured_items]],
     )
 

@@ -1,5 +1,7 @@
 """What a pilot's result holds besides the plan."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from app.kinds.base import Block
@@ -41,7 +43,8 @@ class Screening(Block):
 
     more_rows: int = Field(description="The rows to add: those for the target, or else the next batch.")
     classes: list[str] = Field(description="The class that takes longest to find, or several that take equally long.")
-    cases: int = Field(description="Their rows among those to add.")
+    unit: Literal["items", "groups"] = Field(description="What the counts below count: groups, if each has one class.")
+    cases: int = Field(description="How many of those classes are to be added.")
     items: int = Field(description="Items to screen to find those, on average.")
     assured_items: int = Field(description="Items that are enough with probability `assurance`.")
 

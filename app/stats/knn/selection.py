@@ -32,7 +32,7 @@ class Selection(NamedTuple):
     kept: int
     tie_width: int  # distances are rounded to this many steps of a float32
     sort_distances: np.ndarray
-    sort_integers: tuple[np.ndarray, np.ndarray, np.ndarray]
+    sort_integers: tuple[np.ndarray, ...]
 
 
 def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_width: int) -> Selection:

@@ -53,9 +53,10 @@ def _sweep_block(
         from_panel += half * np.uint64(lowest[from_panel + half] < low)
         to_panel += half * np.uint64(lowest[to_panel + half] <= high)
         count -= count // 2
-    for start in range(np.int64(from_panel), np.int64(to_panel) + 1, PANELS_AT_ONCE):
+    end = int(np.int64(to_panel)) + 1
+    for start in range(np.int64(from_panel), end, PANELS_AT_ONCE):
         mask = 0
-        for step in range(min(PANELS_AT_ONCE, np.int64(to_panel) + 1 - start)):
+        for step in range(min(PANELS_AT_ONCE, end - start)):
             total, at = splat(0), (start + step) * features * LANES
             for feature in range(features):
                 total = add_term(formula, total, load(blocks.panels, at + feature * LANES), point[feature])
