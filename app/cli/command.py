@@ -14,7 +14,7 @@ from app.cli.request import Answer, Request, Upload, checked
 from app.cli.terminal import print_report, progress_bar
 from app.errors import InvalidInput, SamplewiseError
 from app.findings import Finding
-from app.kinds.data_parameters import DataParameters
+from app.kinds.common.data_parameters import DataParameters
 from app.kinds.registry import TITLES, question
 from app.report.document import Report
 from app.report.files import FILES

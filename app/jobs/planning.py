@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from app.errors import LimitExceeded
 from app.kinds.base import Context, JobKind, P, Plan
-from app.kinds.data_parameters import DataParameters
+from app.kinds.common.data_parameters import DataParameters
 from app.kinds.registry import TITLES, question
 from app.limits import Limits
 from app.tables.dataset import Dataset

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from app.errors import InvalidInput, LimitExceeded
 from app.findings import Finding
-from app.kinds import guarantees
 from app.kinds.base import Estimate, Parameters, Rate
-from app.kinds.density_models import CELL_METHOD, CELLS_DESCRIPTION, Cells, cell_assumptions
+from app.kinds.common import guarantees
+from app.kinds.common.density_models import CELL_METHOD, CELLS_DESCRIPTION, Cells, cell_assumptions
 from app.report.formatting import percent
 from app.report.model import Presentation
 from app.stats import cell_model, cell_rule

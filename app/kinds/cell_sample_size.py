@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from app.kinds import guarantees
 from app.kinds.base import Estimate, Parameters
-from app.kinds.density_models import CELL_METHOD, CELLS_DESCRIPTION, Cells, cell_assumptions
+from app.kinds.common import guarantees
+from app.kinds.common.density_models import CELL_METHOD, CELLS_DESCRIPTION, Cells, cell_assumptions
 from app.stats.cell_model import size_for_error, worst_case
 
 

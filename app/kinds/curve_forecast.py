@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from app.errors import InvalidInput
 from app.findings import Finding
 from app.kinds.base import Estimate, Rate, Size
-from app.kinds.planning import PlanningFields, PlanningResult, Terms, plan_study, present_plan
+from app.kinds.common.planning import PlanningFields, PlanningResult, Terms, plan_study, present_plan
 from app.report.model import Presentation
 from app.stats.forecast import MeasuredCurve
 from app.stats.forecast.trend import has_fallen

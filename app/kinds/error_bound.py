@@ -4,8 +4,8 @@ from math import fsum, isclose
 
 from pydantic import Field
 
-from app.kinds import guarantees
 from app.kinds.base import Estimate, Parameters, Rate, Result
+from app.kinds.common import guarantees
 from app.report.formatting import percent
 from app.report.model import Presentation
 from app.stats.error_bound import error_bound, excess_bound

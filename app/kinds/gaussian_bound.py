@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from app.kinds import guarantees
 from app.kinds.base import Estimate, Parameters
-from app.kinds.density_models import TABLE_METHOD, Dimensions, gaussian_assumptions
+from app.kinds.common import guarantees
+from app.kinds.common.density_models import TABLE_METHOD, Dimensions, gaussian_assumptions
 from app.report.model import Presentation
 from app.stats.error_bound import error_bound
 from app.stats.gaussian_table import estimation_error

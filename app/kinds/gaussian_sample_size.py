@@ -1,8 +1,8 @@
 """gaussian-sample-size: the size that guarantees an accuracy for normal classes (Duin's figure 5)."""
 
-from app.kinds import guarantees
 from app.kinds.base import Estimate, Parameters
-from app.kinds.density_models import TABLE_METHOD, Dimensions, gaussian_assumptions
+from app.kinds.common import guarantees
+from app.kinds.common.density_models import TABLE_METHOD, Dimensions, gaussian_assumptions
 from app.stats.gaussian_table import size_for_error
 
 

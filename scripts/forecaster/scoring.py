@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from app.kinds.planning.target import target_outcome
+from app.kinds.common.planning.target import target_outcome
 from app.stats import kier_aach
 from app.stats.forecast import VALIDATED_TIMES, Curve, forecast_curve
 from app.stats.forecast.network import Network

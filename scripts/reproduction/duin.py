@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from app.kinds.estimation_error_results import GaussianEstimationErrorResult, chart_of
+from app.kinds.gaussian_estimation_error.result import GaussianEstimationErrorResult, chart_of
 from app.report.model import Chart, Series
 from scripts.reproduction.client import Client
 from scripts.reproduction.output import print_table, save_chart

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from app import __version__
 from app.cli.main import cli, main
-from app.kinds.data_parameters import DataParameters
+from app.kinds.common.data_parameters import DataParameters
 from app.kinds.registry import TITLES, question
 from tests.support.service import COMMAND, KEYS, environment, eventually, free_port
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.kinds.planning import PlanningFields, Terms, plan_study, present_plan
+from app.kinds.common.planning import PlanningFields, Terms, plan_study, present_plan
 from app.stats.knn.metrics import Metric
 from tests.kinds.asking import codes
 from tests.stats.forecast.pilots import pilot, shifted_classes, waves

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from app.errors import InvalidInput
-from app.kinds.data_parameters import DataParameters
+from app.kinds.common.data_parameters import DataParameters
 from app.limits import Limits
 from app.tables.dataset import Dataset
 from app.tables.options import ColumnOptions

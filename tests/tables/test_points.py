@@ -59,6 +59,7 @@ def test_deviations_and_training_errors_come_along(desk):
         ({"size": SIZES, "error %": ERRORS}, "ambiguous_percent", "fraction"),
         ({"size": SIZES, "error": [0.3, "", 0.2, 0.1]}, "missing_value", "Row 3"),
         ({"size": SIZES, "error": [0.3, 0.25, "crashed", 0.1]}, "not_a_number", "Row 4"),
+        ({"size": SIZES, "error": ["about 0.3", 0.25, 0.2, 0.1]}, "not_a_number", "Row 2"),
         ({"size": [0.1, 0.2, 0.5, 1], "error": ERRORS}, "bad_size", "Row 2"),
         ({"size": SIZES, "svm error": ERRORS, "tree error": ERRORS}, "ambiguous_points", "'tree error'"),
         ({"size": SIZES, "loss": ERRORS}, "ambiguous_points", "`error` or `accuracy`"),

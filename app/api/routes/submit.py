@@ -20,7 +20,7 @@ from app.api.waiting import job_response
 from app.errors import InvalidInput
 from app.jobs.planning import INLINE_FIELDS, job_kinds
 from app.kinds.base import JobKind
-from app.kinds.data_parameters import DataParameters
+from app.kinds.common.data_parameters import DataParameters
 from app.kinds.registry import TITLES
 
 MAX_KEY_LENGTH = 255

@@ -6,10 +6,10 @@ from math import ceil
 import numpy as np
 from scipy.special import bdtrin, betaincinv
 
+from app.kinds.common.planning import PlanningResult
 from app.kinds.learning_curve.parameters import LearningCurveParameters
 from app.kinds.learning_curve.result import MAX_LISTED_CLASSES, BayesErrorBounds, ClassFigures, Screening
 from app.kinds.learning_curve.study import Study
-from app.kinds.planning import PlanningResult
 from app.report.formatting import percent
 from app.stats.forecast import VALIDATED_TIMES, forecast_curve
 from app.stats.forecast.pilot import pilot_curve

@@ -6,12 +6,12 @@ import numpy as np
 
 from app.findings import Finding
 from app.kinds.base import Partial
+from app.kinds.common.planning import plan_study
 from app.kinds.learning_curve.advice import bayes_error_bounds, class_figures, screening
 from app.kinds.learning_curve.metric import terms_for
 from app.kinds.learning_curve.parameters import LearningCurveParameters
 from app.kinds.learning_curve.result import CurvePoint, LearningCurveResult
 from app.kinds.learning_curve.study import Study
-from app.kinds.planning import plan_study
 from app.report.formatting import count
 from app.stats.forecast.pilot import pilot_curve
 from app.stats.knn.curve import combine

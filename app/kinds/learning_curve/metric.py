@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from app.errors import InvalidInput
+from app.kinds.common.planning import Terms
 from app.kinds.learning_curve.parameters import LearningCurveParameters, MetricChoice
-from app.kinds.planning import Terms
 from app.stats.knn.metrics import Metric, MetricName
 from app.tables.reading import listed, quoted
 from app.tables.sample import Sample

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator
 
 from app.kinds.base import MAX_LIST_LENGTH, Seed, Size
-from app.kinds.data_parameters import DataParameters
-from app.kinds.planning import PlanningFields
+from app.kinds.common.data_parameters import DataParameters
+from app.kinds.common.planning import PlanningFields
 from app.stats.knn.design import MAX_K
 from app.stats.knn.points import Distance, Scale
 from app.tables.options import Name

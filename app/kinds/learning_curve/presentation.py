@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from app.kinds.common.planning import Terms, present_plan
+from app.kinds.common.planning.presentation import without_empty
+from app.kinds.common.planning.terms import level
 from app.kinds.learning_curve.metric import terms_for
 from app.kinds.learning_curve.parameters import LearningCurveParameters
 from app.kinds.learning_curve.result import BayesErrorBounds, LearningCurveResult, Screening
-from app.kinds.planning import Terms, present_plan
-from app.kinds.planning.presentation import without_empty
-from app.kinds.planning.terms import level
 from app.report.formatting import count
 from app.report.model import Cell, Column, Presentation, Table
 from app.tables.reading import SampleReading, listed, quoted

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from app.kinds.base import Block
-from app.kinds.planning import PlanningResult
-from app.kinds.planning.blocks import where_it_applies
+from app.kinds.common.planning import PlanningResult
+from app.kinds.common.planning.blocks import where_it_applies
 from app.tables.reading import SampleReading
 
 MAX_LISTED_CLASSES = 30

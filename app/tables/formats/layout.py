@@ -54,7 +54,9 @@ def find_layout(rows: Rows, header: bool | None, skip_rows: int | None) -> Layou
         below = [index for index in wide if index > first]
         above = [index for index in wide if index < first and not _is_units(rows[index])]
         above = [index for index in above if not _is_data(rows[index], numeric) and _could_be_header(rows, index, wide)]
-        top = max(above, key=lambda index: (len(set(rows[index][:width]) - {""}), index), default=None)
+        # In a narrow table, a first row with one spoilt cell looks as full as the header, but less wordy.
+        claims = {index: (len(set(rows[index][:width]) - {""}), _is_wordy(rows[index], numeric)) for index in above}
+        top = max(above, key=lambda index: (claims[index], index), default=None)
         if _is_header(rows, first, below, numeric) or (header and top is None):
             top = first
         if header is False:

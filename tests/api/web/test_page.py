@@ -76,6 +76,16 @@ def test_a_dropped_file_ends_in_a_report_that_curl_repeats(visit, service, pilot
     assert b"<article" in download(page, "Report")
 
 
+def test_a_file_chosen_while_the_page_loads_is_read(visit, service, pilot):
+    page, held = visit(service), []
+    page.route("**/openapi.json", lambda route: held.append(route))
+    with page.expect_request("**/openapi.json"):
+        page.reload(wait_until="commit")
+    page.set_input_files("#file", pilot)
+    held[0].continue_()
+    expect(field(page, "Label column")).to_be_visible()
+
+
 def test_a_pasted_curve_by_keyboard_on_a_phone(visit, service, tmp_path):
     page = visit(service)
     page.set_viewport_size({"width": 360, "height": 740})

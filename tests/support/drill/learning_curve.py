@@ -4,7 +4,7 @@ import numpy as np
 from app.kinds.drill import wait_at
 
 from app.kinds.base import JobKind, Plan, Result
-from app.kinds.data_parameters import DataParameters
+from app.kinds.common.data_parameters import DataParameters
 
 
 class DataDrillParameters(DataParameters):

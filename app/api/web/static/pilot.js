@@ -114,10 +114,12 @@ function offerColumns(form, dataset) {
 /** A file may be dropped anywhere on the page, where the browser would otherwise leave the page to open it. */
 function onFile(take) {
   const input = byId("file");
-  input.addEventListener("change", () => {
+  function takeChosen() {
     if (input.files.length) take(input.files[0]);
     input.value = ""; // So that the same file can be chosen again once it is corrected.
-  });
+  }
+  input.addEventListener("change", takeChosen);
+  takeChosen(); // It may have been chosen while the page was loading.
   for (const type of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(type, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;

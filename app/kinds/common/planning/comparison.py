@@ -1,6 +1,6 @@
 """Kier and Aach's figures, which stand beside the plan."""
 
-from app.kinds.planning.blocks import KierAachCheck, KierAachFit
+from app.kinds.common.planning.blocks import KierAachCheck, KierAachFit
 from app.stats import kier_aach
 from app.stats.forecast import Curve
 

@@ -6,10 +6,10 @@ from typing import TypeVar
 import numpy as np
 from pydantic import Field
 
-from app.kinds import guarantees
 from app.kinds.base import Block, Parameters, Result
-from app.kinds.density_models import GAUSSIAN_METHOD
-from app.kinds.simulations import SE_DESCRIPTION, simulated_series
+from app.kinds.common import guarantees
+from app.kinds.common.density_models import GAUSSIAN_METHOD
+from app.kinds.common.simulations import SE_DESCRIPTION, simulated_series
 from app.report.formatting import number, percent
 from app.report.model import Chart, Column, Presentation, Table
 from app.tables.reading import counted

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.kinds.planning.blocks import PlanningResult, TargetPlan
-from app.kinds.planning.fields import PlanningFields
-from app.kinds.planning.terms import Terms, level, rounded_up
+from app.kinds.common.planning.blocks import PlanningResult, TargetPlan
+from app.kinds.common.planning.fields import PlanningFields
+from app.kinds.common.planning.terms import Terms, level, rounded_up
 from app.report.formatting import count
 from app.report.model import Chart, Level, Series, Span
 

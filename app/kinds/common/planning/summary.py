@@ -1,8 +1,8 @@
 """A plan in a few plain sentences."""
 
-from app.kinds.planning.blocks import CostPlan, TargetPlan, Verdict
-from app.kinds.planning.fields import PlanningFields
-from app.kinds.planning.terms import Terms, chance, groups_for, level, rounded_up
+from app.kinds.common.planning.blocks import CostPlan, TargetPlan, Verdict
+from app.kinds.common.planning.fields import PlanningFields
+from app.kinds.common.planning.terms import Terms, chance, groups_for, level, rounded_up
 from app.report.formatting import count, number
 from app.stats.forecast import Curve
 

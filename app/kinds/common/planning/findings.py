@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from app.findings import Finding
-from app.kinds.planning.terms import Terms
+from app.kinds.common.planning.terms import Terms
 from app.report.formatting import count
 from app.stats.forecast import VALIDATED_TIMES, Curve, MeasuredCurve, PilotCurve
 from app.stats.forecast.trend import Trend, has_fallen, rows_to_judge

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from app.findings import Finding
-from app.kinds import guarantees
 from app.kinds.base import (
     MAX_LIST_LENGTH,
     MAX_SIZE,
@@ -19,7 +18,10 @@ from app.kinds.base import (
     Seed,
     Size,
 )
-from app.kinds.classifier_results import (
+from app.kinds.common import guarantees
+from app.kinds.common.simulations import shard_count, stream
+from app.kinds.gaussian_classifier.classes import NormalClassFields, checked_classes
+from app.kinds.gaussian_classifier.result import (
     ClassifierPoint,
     ClassifierTarget,
     GaussianClassifierResult,
@@ -28,8 +30,6 @@ from app.kinds.classifier_results import (
     standard_error_field,
     summary,
 )
-from app.kinds.normal_classes import NormalClassFields, checked_classes
-from app.kinds.simulations import shard_count, stream
 from app.stats import gaussian_table, size_ladder
 from app.stats.error_bound import error_bound
 from app.stats.gaussian_classifier import Figure, simulate

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.kinds.planning.blocks import CostPlan, ErrorFloor, ForecastBand, ForecastPoint, PlanningResult
-from app.kinds.planning.comparison import fit_kier_aach
-from app.kinds.planning.fields import PlanningFields
-from app.kinds.planning.findings import plan_findings
-from app.kinds.planning.summary import summarise
-from app.kinds.planning.target import HORIZON_TIMES, plan_target
-from app.kinds.planning.terms import Terms, groups_for
-from app.kinds.planning.verdict import give_verdict
+from app.kinds.common.planning.blocks import CostPlan, ErrorFloor, ForecastBand, ForecastPoint, PlanningResult
+from app.kinds.common.planning.comparison import fit_kier_aach
+from app.kinds.common.planning.fields import PlanningFields
+from app.kinds.common.planning.findings import plan_findings
+from app.kinds.common.planning.summary import summarise
+from app.kinds.common.planning.target import HORIZON_TIMES, plan_target
+from app.kinds.common.planning.terms import Terms, groups_for
+from app.kinds.common.planning.verdict import give_verdict
 from app.stats.forecast import LARGEST_SIZE, VALIDATED_TIMES, Curve, Forecast, forecast_curve
 from app.stats.forecast.costs import CostModel
 from app.stats.forecast.trend import Trend, trend_of

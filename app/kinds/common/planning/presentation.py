@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from app.kinds.planning.blocks import CostPlan, KierAachFit, PlanningResult, TargetPlan
-from app.kinds.planning.chart import plan_chart
-from app.kinds.planning.fields import PlanningFields
-from app.kinds.planning.terms import Terms, level
+from app.kinds.common.planning.blocks import CostPlan, KierAachFit, PlanningResult, TargetPlan
+from app.kinds.common.planning.chart import plan_chart
+from app.kinds.common.planning.fields import PlanningFields
+from app.kinds.common.planning.terms import Terms, level
 from app.report.formatting import percent
 from app.report.model import Cell, Column, Presentation, Table
 from app.stats.forecast import VALIDATED_TIMES

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from app.kinds import guarantees
 from app.kinds.base import Block, Parameters, Result
-from app.kinds.simulations import SE_DESCRIPTION, simulated_series
+from app.kinds.common import guarantees
+from app.kinds.common.simulations import SE_DESCRIPTION, simulated_series
 from app.report.formatting import percent
 from app.report.model import Chart, Column, Level, Presentation, Series, Table
 from app.stats.size_ladder import Outcome

@@ -1,7 +1,7 @@
 """Whether more data is of use, and how much to collect next."""
 
-from app.kinds.planning.blocks import TargetPlan, Verdict, VerdictOutcome
-from app.kinds.planning.terms import Terms, groups_for, rounded_up
+from app.kinds.common.planning.blocks import TargetPlan, Verdict, VerdictOutcome
+from app.kinds.common.planning.terms import Terms, groups_for, rounded_up
 from app.stats.forecast import Curve, Forecast, PilotCurve
 from app.stats.forecast.trend import LOOK_AHEAD, Trend, rows_to_judge
 

@@ -2,9 +2,9 @@
 
 import math
 
-from app.kinds.planning.blocks import TargetOutcome, TargetPlan
-from app.kinds.planning.fields import PlanningFields
-from app.kinds.planning.terms import Terms, groups_for
+from app.kinds.common.planning.blocks import TargetOutcome, TargetPlan
+from app.kinds.common.planning.fields import PlanningFields
+from app.kinds.common.planning.terms import Terms, groups_for
 from app.stats.forecast import VALIDATED_TIMES, Curve, Forecast
 from app.stats.forecast.trend import Trend
 from app.stats.test_size import cases_for_width

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from app.errors import InvalidInput
-from app.kinds import guarantees
 from app.kinds.base import MAX_LIST_LENGTH, Parameters
+from app.kinds.common import guarantees
 from app.stats.gaussian_classifier import Classes
 
 MAX_CLASSES = 100

@@ -10,7 +10,6 @@ import numpy as np
 from pydantic import Field
 
 from app.errors import InvalidInput, LimitExceeded
-from app.kinds import guarantees
 from app.kinds.base import (
     MAX_LIST_LENGTH,
     Context,
@@ -22,15 +21,16 @@ from app.kinds.base import (
     Seed,
     Size,
 )
-from app.kinds.density_models import Dimensions
-from app.kinds.estimation_error_results import (
+from app.kinds.common import guarantees
+from app.kinds.common.density_models import Dimensions
+from app.kinds.common.simulations import shard_count, stream
+from app.kinds.gaussian_estimation_error.result import (
     EstimationErrorPoint,
     EstimationErrorSize,
     GaussianEstimationErrorResult,
     present,
     summary,
 )
-from app.kinds.simulations import shard_count, stream
 from app.stats import gaussian_table
 from app.stats.gaussian_simulation import expected_draws, simulate
 
