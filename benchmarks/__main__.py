@@ -21,6 +21,7 @@ SUITES = {
     "options": scaling.options,
     "rows": scaling.rows,
     "workers": scaling.workers,
+    "overhead": scaling.overhead,
     "estimates": latency.estimates,
     "start": latency.start_up,
     "simulation": simulations,

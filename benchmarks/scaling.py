@@ -73,3 +73,22 @@ def workers() -> Iterator[Row]:
                 with serving(workers=count, **settings) as service:
                     times.append(curve_seconds(service, data, repeats=3))
             yield faster(f"50,000 × 128, two workers, {name}", times[0], "one worker", times[1])
+
+
+def overhead() -> Iterator[Row]:
+    """What a job of two shards costs the parts that all workers share."""
+    jobs = 300
+    with scratch() as folder, Redis(folder).start() as redis, serving(redis_url=redis.ready().url) as service:
+        dataset = store(service, *clusters(2_000, 16))
+
+        def counters() -> np.ndarray:
+            processor = (sum(program.process.cpu_times()[:2]) for program in (service, redis))
+            return np.array([*processor, redis.client.info("persistence")["rdb_changes_since_last_save"]])
+
+        before = counters()
+        taken = seconds(lambda: service.run("learning-curve", dataset_id=dataset), jobs)
+        api, store_seconds, changes = (counters() - before) / jobs
+        yield Row("2,000 × 16 on Redis, submit to result", duration(taken))
+        yield Row("processor time in the API, per job", duration(api))
+        yield Row("processor time in Redis, per job", f"{duration(store_seconds)}, for {changes:.0f} changed keys")
+        yield Row("one flushed write to Redis", duration(seconds(lambda: redis.client.incr("benchmark"), jobs)))

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 from typer.testing import CliRunner
 
 from app import __version__
@@ -36,7 +37,8 @@ def samplewise(monkeypatch, capfd):
         assert not (output.out if code else output.err)
         return output.err if code else output.out
 
-    yield run
+    with threadpool_limits(1):  # NumPy is loaded already, so the command cannot set this itself
+        yield run
     signal.signal(signal.SIGTERM, handler)
 
 
