@@ -52,7 +52,7 @@ def large_sets() -> Iterator[Row]:
     with serving() as service:
         for rows, features in ((100_000, 2), (50_000, 128), (10_000, 784)):
             data, name = clusters(rows, features), f"{rows:,} × {features}"
-            ours = curve_seconds(service, data, repeats=3)
+            ours = curve_seconds(service, data)
             yield faster(name, ours, "scikit-learn", scikit_learn_seconds(data))
             yield faster(name, ours, "faiss", seconds(lambda data=data: faiss_curve(*data)))
         yield slower(name, ours, "float32 `X @ X.T`", seconds(lambda: data[0] @ data[0].T, 3))

@@ -18,6 +18,7 @@ from benchmarks.harness import (
     seconds,
     serving,
     slower,
+    store,
 )
 from tests.support.service import Redis
 

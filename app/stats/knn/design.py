@@ -12,7 +12,7 @@ import numpy as np
 
 MAX_K = 1000
 CANDIDATE_KS = (1, 3, 5, 9, 15)
-MAX_TESTED_ROWS = 32_768
+MAX_TESTED_ROWS = 25_000
 POOL_RATIO = 4
 # Ranks per pool over all rows. Smaller sets are ranked deeper, which holds the noise from pooling near 0.001.
 RANK_BUDGET = 400_000
