@@ -19,6 +19,7 @@ def scikit_learn_seconds(data: Data) -> float:
     """The better of one process with all threads and one process per core."""
     options = {"train_sizes": sixteen_sizes(len(data[1])), "cv": FOLDS, "shuffle": True}
     with warnings.catch_warnings(action="ignore"):
+        learning_curve(KNeighborsClassifier(3), *clusters(200, 2, 2), n_jobs=-1)  # starts its processes off the clock
         return min(
             seconds(lambda jobs=jobs: learning_curve(KNeighborsClassifier(3), *data, n_jobs=jobs, **options))
             for jobs in (None, -1)
