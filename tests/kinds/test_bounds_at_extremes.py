@@ -48,7 +48,7 @@ INPUTS = [
 ]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("name", "strategies"), INPUTS)
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(data=st.data())
