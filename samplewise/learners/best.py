@@ -12,11 +12,10 @@ from samplewise.metrics.predictions import other_half, standard_error
 
 
 def best_of(curves: Sequence[LossCurve], pilot: Pilot) -> LossCurve:
-    """The lowest of several noisy losses flatters. So each half of the pilot scores the learner that the other picks.
-
-    The first curve must be a resampled one's, whose sizes all the others have too.
-    """
-    lead = curves[0]
+    """The lowest of several noisy losses flatters. So each half of the pilot scores the learner that the other picks."""
+    curves = curves[::-1]  # a tie goes to the learner that is listed last
+    # All have the sizes of a resampled learner, and exact k-NN has more.
+    lead = next(curve for curve in curves if not curve.for_forecast.neighbours)
     sizes = lead.sizes
     losses = np.stack([_at(curve, sizes) for curve in curves])
     picks = other_half(losses.argmin(axis=0))

@@ -8,7 +8,7 @@ import numpy as np
 from samplewise.learners.knn.points import Distance, Scale
 from samplewise.learners.pilot import Pilot
 from samplewise.metrics import Scoring
-from samplewise.metrics.predictions import half_signs
+from samplewise.metrics.predictions import Halves
 
 MANY_CLASSES = 50
 
@@ -26,6 +26,6 @@ class Experiment:
     needs_costs: bool = False
     """Whether the predictions must also serve a threshold that costs set."""
 
-    def halves(self, rows: np.ndarray) -> np.ndarray:
+    def halves(self, rows: np.ndarray) -> Halves:
         """The same halves for every learner, so that the luck that they share cancels when they are compared."""
-        return half_signs(8 if self.pilot.classes > MANY_CLASSES else 32, self.pilot.unit_of_row[rows])
+        return Halves.of(self.pilot.unit_of_row[rows], 8 if self.pilot.classes > MANY_CLASSES else 32)

@@ -13,7 +13,7 @@ from samplewise.learners.experiment import Experiment
 from samplewise.learners.likeness import design_effect
 from samplewise.learners.splits import Split, Splits, forecast_sizes
 from samplewise.metrics import METRICS, Scoring
-from samplewise.metrics.predictions import Predictions, standard_error, sum_by
+from samplewise.metrics.predictions import Halves, Predictions, Weights, standard_error, sum_by
 from samplewise.metrics.ranking import area_under_curve
 from samplewise.metrics.thresholds import outcomes_at_threshold, sweep
 
@@ -40,20 +40,21 @@ class AtSize:
         else:
             calls = outputs if pilot.is_regression else outputs.argmax(axis=1)
         strata, shares = pilot.strata[rows], pilot.class_counts / pilot.rows
-        weights = shares[strata] / np.bincount(strata)[strata]
+        tested = np.bincount(strata, minlength=pilot.classes)
+        weights = Weights(strata, (shares / np.maximum(tested, 1) / shares[tested > 0].sum())[:, None])
         numbers = np.repeat(np.arange(len(fits)), [len(test) for test, _ in fits])
-        return cls(rows, Predictions(truth, outputs, calls, numbers, weights[None] / weights.sum(), shares))
+        return cls(rows, Predictions(truth, outputs, calls, numbers, weights, shares))
 
-    def weighted(self, scoring: Scoring, signs: np.ndarray) -> Predictions:
+    def weighted(self, scoring: Scoring, halves: Halves) -> Predictions:
         plain = self.predictions
-        return replace(plain, weights=scoring.weights(plain.truth, plain.training_shares, signs))
+        return replace(plain, weights=scoring.weights(plain.truth, plain.training_shares, halves))
 
 
 class ResampledResults(Results):
     def __init__(self, name: str, experiment: Experiment, splits: Splits, fits: Sequence[tuple[Split, Arrays]]) -> None:
         self._name, self._experiment, self._pilot, self._tested = name, experiment, experiment.pilot, splits.tested
         self._at = {
-            size: AtSize.of(experiment, [(splits.rows(split)[1], said) for split, said in same_size])
+            size: AtSize.of(experiment, [(splits.tested_by(split), said) for split, said in same_size])
             for size, same_size in groupby(fits, key=lambda fit: fit[0].size)
         }
         self._sizes = np.array(list(self._at))
@@ -94,7 +95,7 @@ class ResampledResults(Results):
         return np.column_stack([self._evidence_at(at) for at in self._read])
 
     def _evidence_at(self, at: AtSize) -> list[float]:
-        labels, said, weights = self._pilot.labels, at.predictions, at.predictions.weights[0]
+        labels, said, weights = self._pilot.labels, at.predictions, at.predictions.weights.whole
         if self._pilot.is_regression:
             outputs, variance = (said.outputs - labels.mean())[:, None] / labels.std(), 1.0
             smooth_metric, doubt, power = "mae", max(1 - weights @ outputs[:, 0] ** 2, 0), 2
@@ -166,7 +167,7 @@ class ResampledResults(Results):
             threshold = np.median(swept.thresholds[swept.choose(scoring.threshold)])
             now = Sides.of(found.hits[0], found.false_alarms[0], share, threshold)
         else:
-            called, is_positive = said.weights[0] * positives[said.calls], positives[said.truth]
+            called, is_positive = said.weights.whole * positives[said.calls], positives[said.truth]
             now = Sides.of(called @ is_positive, called @ ~is_positive, share, np.array(0.5))
         kept = np.unique(np.searchsorted(hits / max(share, 1e-12) + alarms / max(1 - share, 1e-12), _TRADE_STEPS))
         kept = np.minimum(kept, len(hits) - 1)

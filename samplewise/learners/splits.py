@@ -69,9 +69,15 @@ class Splits:
 
     def rows(self, split: Split) -> tuple[np.ndarray, np.ndarray]:
         """To train on, and to test on."""
+        return np.flatnonzero(self._is_training(split, self._rings[split.ring])), self.tested_by(split)
+
+    def tested_by(self, split: Split) -> np.ndarray:
+        return self.tested[~self._is_training(split, self._rings[split.ring][self.tested])]
+
+    def _is_training(self, split: Split, places: np.ndarray) -> np.ndarray:
         units = self.pilot.units
-        is_training = (self._rings[split.ring] - units * (split.fold + 1) // split.folds) % units < split.size
-        return np.flatnonzero(is_training), self.tested[~is_training[self.tested]]
+        start = units * (split.fold + 1) // split.folds
+        return (places >= start) & (places < start + split.size) | (places < start + split.size - units)
 
     def shape(self, split: Split) -> tuple[float, float]:
         """About how many rows `rows` gives, without drawing them."""

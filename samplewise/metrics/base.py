@@ -8,7 +8,7 @@ import numpy as np
 
 from samplewise.metrics.confusion import ConfusionLoss, ConfusionName
 from samplewise.metrics.link import Link
-from samplewise.metrics.predictions import Predictions, sum_by, weightings
+from samplewise.metrics.predictions import Halves, Predictions, Weights
 
 Task = Literal["classification", "regression"]
 
@@ -99,35 +99,41 @@ class Scoring:
         """How many equally weighted rows the metric is worth."""
         return float(1 / (self.importance(class_counts) ** 2 / np.maximum(tested_counts, 1)).sum())
 
-    def weights(self, truth: np.ndarray, pilot_shares: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    def weights(self, truth: np.ndarray, pilot_shares: np.ndarray, halves: Halves) -> Weights:
         """Each class gets its share of the pilot, however many of its rows were tested, or else its prevalence."""
-        if self.metric.task == "regression":
-            weights = weightings(np.ones(len(truth)), signs)
+        blocks, signs = halves
+        cells = blocks if self.metric.task == "regression" else truth * len(signs) + blocks
+        counts = np.bincount(cells, minlength=len(pilot_shares) * len(signs)).reshape(-1, len(signs))
+        is_inside = np.column_stack([np.ones(len(signs)), signs > 0, signs < 0])
+        tested = counts @ is_inside  # [class, weighting]
+        if self.prevalence is None:
+            each = pilot_shares[:, None] / np.maximum(tested[:, :1], 1)
         else:
-            tested = np.bincount(truth, minlength=len(pilot_shares))
-            weights = weightings(pilot_shares[truth] / tested[truth], signs)
-        if self.prevalence is not None:
-            weights *= (self.prevalence[:, None] / np.maximum(sum_by(truth, weights.T, len(tested)), 1e-300))[truth].T
-        return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+            each = self.prevalence[:, None] / np.maximum(tested, 1)
+        each = each * (tested > 0) / np.maximum((each * tested).sum(axis=0), 1e-300)
+        return Weights(cells, (each[:, None] * is_inside).reshape(counts.size, -1))
 
     def losses(self, predictions: Predictions) -> np.ndarray:
         """By weighting. A half that lacks what the metric needs takes the whole's loss, and then the whole takes 1."""
         with np.errstate(divide="ignore", invalid="ignore"):
             losses = self.metric.loss(predictions, self)
         whole = losses[0] if np.isfinite(losses[0]) else 1.0
-        is_known = np.isfinite(losses) & predictions.weights.any(axis=1)
+        is_known = np.isfinite(losses) & predictions.weights.table.any(axis=0)
         return np.clip(np.where(is_known, losses, whole), 0, None if self.metric.link_power else 1)
 
     def baseline(self, labels: np.ndarray) -> float:
         """The loss of always giving the mean, or the commonest class with each class's share as its probability."""
         if self.metric.task == "regression":
-            truth, weights, in_pilot = labels, np.full(len(labels), 1 / len(labels)), np.empty(0)
+            truth, weights, in_pilot = labels, np.array([1 / len(labels)]), np.empty(0)
             outputs = calls = np.full(len(labels), labels.mean())
         else:
             in_pilot = np.bincount(labels) / len(labels)
             truth, weights = np.arange(len(in_pilot)), in_pilot if self.prevalence is None else self.prevalence
             outputs, calls = np.tile(in_pilot, (len(truth), 1)), np.full(len(truth), weights.argmax())
-        always = Predictions(truth, outputs, calls, np.zeros(len(truth), int), np.tile(weights, (3, 1)), in_pilot)
+        fits = np.zeros(len(truth), int)
+        # Both halves are the whole.
+        thrice = Weights(truth if len(in_pilot) else fits, np.tile(weights[:, None], 3))
+        always = Predictions(truth, outputs, calls, fits, thrice, in_pilot)
         return float(self.losses(always)[0])
 
     def link(self, labels: np.ndarray) -> Link:

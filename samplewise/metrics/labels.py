@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from samplewise.metrics.base import Metric, Scoring
-from samplewise.metrics.predictions import Predictions, sum_by
+from samplewise.metrics.predictions import Predictions
 from samplewise.metrics.thresholds import outcomes_at_threshold
 
 
@@ -17,10 +17,9 @@ def label_loss(predictions: Predictions, scoring: Scoring) -> np.ndarray:
         as_two_classes = replace(scoring, named=1, side="positive").confusion_loss(2)
         return as_two_classes.slopes(right, claimed, right + claimed[::-1]).loss
     truth, calls, classes = predictions.truth, predictions.calls, predictions.outputs.shape[1]
-    weights = np.ascontiguousarray(predictions.weights.T)
-    shares = sum_by(truth, weights, classes)
+    shares = predictions.weights.by_code(truth, classes)
     # Right calls go to the second half of the codes.
-    claimed, right = np.split(sum_by(calls + classes * (calls == truth), weights, 2 * classes), 2)
+    claimed, right = np.split(predictions.weights.by_code(calls + classes * (calls == truth), 2 * classes), 2)
     return scoring.confusion_loss(classes).slopes(right, claimed, shares).loss
 
 

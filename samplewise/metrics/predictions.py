@@ -6,10 +6,62 @@ the other, of a threshold or of a learner, has no optimism in it.
 """
 
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import hadamard
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
+
+
+class Halves(NamedTuple):
+    """Units are dealt into a power of two of blocks, and each half is made of whole blocks."""
+
+    blocks: np.ndarray
+    """Of each row."""
+    signs: np.ndarray
+    """[block, half]: 1 inside the half and −1 in its complement."""
+
+    @classmethod
+    def of(cls, units: np.ndarray, blocks: int) -> "Halves":
+        return cls(units % blocks, _signs(blocks))
+
+
+@cache
+def _signs(blocks: int) -> np.ndarray:
+    return hadamard(blocks, np.int8)[:, 1:]
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Of each prediction under each weighting: the whole pilot, then some halves, then their complements.
+
+    The predictions of one class and block weigh the same, so they share a cell of a small table.
+    """
+
+    cells: np.ndarray
+    """Of each prediction."""
+    table: np.ndarray
+    """[cell, weighting]. Under each weighting, the weights of all predictions sum to 1."""
+
+    def __getitem__(self, chosen: np.ndarray) -> "Weights":
+        return Weights(self.cells[chosen], self.table)
+
+    @property
+    def whole(self) -> np.ndarray:
+        """Each prediction's weight in the whole pilot."""
+        return self.table[:, 0][self.cells]
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """By weighting, from one value for each prediction."""
+        return np.bincount(self.cells, values, len(self.table)) @ self.table
+
+    def by_code(self, codes: np.ndarray, length: int) -> np.ndarray:
+        """[code, weighting]: the weight of the predictions that have each code."""
+        cells = len(self.table)
+        if length * cells <= len(codes):
+            return np.bincount(codes * cells + self.cells, minlength=length * cells).reshape(length, -1) @ self.table
+        return coo_array((np.ones(len(codes)), (codes, self.cells)), shape=(length, cells)) @ self.table
 
 
 @dataclass(frozen=True)
@@ -23,19 +75,10 @@ class Predictions:
     calls: np.ndarray
     """The class that was given, or the quantity."""
     fits: np.ndarray
-    weights: np.ndarray
-    """[weighting, prediction], each summing to 1: the whole pilot, then some halves, then their complements."""
+    """The number of the fit that made each prediction, never decreasing."""
+    weights: Weights
     training_shares: np.ndarray
     """Of the classes in the pilot."""
-
-
-def half_signs(blocks: int, units: np.ndarray) -> np.ndarray:
-    """[half, row]: 1 inside the half and −1 in its complement. Units are dealt into a power of two of blocks."""
-    return hadamard(blocks, np.int8)[1:, units % blocks]
-
-
-def weightings(row_weights: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    return row_weights * np.vstack([np.ones((1, len(row_weights)), bool), signs > 0, signs < 0])
 
 
 def other_half(by_weighting: np.ndarray) -> np.ndarray:

@@ -19,13 +19,13 @@ def _at_prevalence(predictions: Predictions, scoring: Scoring) -> np.ndarray:
 
 def _log_loss(predictions: Predictions, scoring: Scoring) -> np.ndarray:
     of_truth = _at_prevalence(predictions, scoring)[np.arange(len(predictions.truth)), predictions.truth]
-    return predictions.weights @ -np.log(np.maximum(of_truth, _LEAST_PROBABILITY))
+    return predictions.weights.mean(-np.log(np.maximum(of_truth, _LEAST_PROBABILITY)))
 
 
 def _brier(predictions: Predictions, scoring: Scoring) -> np.ndarray:
     misses = _at_prevalence(predictions, scoring)
     misses[np.arange(len(misses)), predictions.truth] -= 1
-    return predictions.weights @ np.einsum("ij,ij->i", misses, misses) / (2 if misses.shape[1] == 2 else 1)
+    return predictions.weights.mean(np.einsum("ij,ij->i", misses, misses)) / (2 if misses.shape[1] == 2 else 1)
 
 
 LOG_LOSS = Metric(name="log loss", loss=_log_loss, family="probabilities", link_power=1)

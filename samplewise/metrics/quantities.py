@@ -9,12 +9,12 @@ from samplewise.metrics.predictions import Predictions
 
 
 def _squared_error(predictions: Predictions) -> np.ndarray:
-    return predictions.weights @ (predictions.outputs - predictions.truth) ** 2
+    return predictions.weights.mean((predictions.outputs - predictions.truth) ** 2)
 
 
 def _unexplained(predictions: Predictions, _: Scoring) -> np.ndarray:
-    centred = predictions.truth - predictions.truth.mean()
-    return _squared_error(predictions) / (predictions.weights @ centred**2 - (predictions.weights @ centred) ** 2)
+    centred, mean = predictions.truth - predictions.truth.mean(), predictions.weights.mean
+    return _squared_error(predictions) / (mean(centred**2) - mean(centred) ** 2)
 
 
 def _root_mean_square(predictions: Predictions, _: Scoring) -> np.ndarray:
@@ -22,7 +22,7 @@ def _root_mean_square(predictions: Predictions, _: Scoring) -> np.ndarray:
 
 
 def _mean_absolute(predictions: Predictions, _: Scoring) -> np.ndarray:
-    return predictions.weights @ np.abs(predictions.outputs - predictions.truth)
+    return predictions.weights.mean(np.abs(predictions.outputs - predictions.truth))
 
 
 _quantity = partial(Metric, family="quantities", task="regression")

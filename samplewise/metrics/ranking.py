@@ -6,27 +6,36 @@ from functools import partial
 import numpy as np
 
 from samplewise.metrics.base import Metric, Scoring
-from samplewise.metrics.predictions import Predictions
-from samplewise.metrics.thresholds import sweep
+from samplewise.metrics.predictions import Predictions, Weights
+from samplewise.metrics.thresholds import sweep, weights_by_step
 
 
-def area_under_curve(scores: np.ndarray, is_positive: np.ndarray, fits: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def area_under_curve(scores: np.ndarray, is_positive: np.ndarray, fits: np.ndarray, weights: Weights) -> np.ndarray:
     """By weighting. Rows are compared within each fit only, since two fits' scores need not share a scale."""
-    order = np.lexsort((scores, fits))
-    fits, weights = fits[order], weights[:, order]
-    starts_fit = np.diff(fits, prepend=-1) != 0
-    ties = np.flatnonzero(starts_fit | (np.diff(scores[order], prepend=np.nan) != 0))
-    positive = weights * is_positive[order]
-    negative = weights - positive
-    if len(ties) < len(order):
-        positive, negative = (np.add.reduceat(side, ties, axis=1) for side in (positive, negative))
-    firsts = np.flatnonzero(starts_fit[ties])
-    positives, negatives = (np.add.reduceat(side, firsts, axis=1) for side in (positive, negative))
-    pairs = (positives * negatives).sum(axis=1)
-    if not pairs[0] and len(firsts) > 1:  # each fit was tested on one class, as with very few patients
-        return area_under_curve(scores[order], is_positive[order], np.zeros_like(fits), weights)
-    in_earlier_fits = (positives * (negatives.cumsum(axis=1) - negatives)).sum(axis=1)
-    return (np.einsum("ij,ij->i", positive, negative.cumsum(axis=1) - negative / 2) - in_earlier_fits) / pairs
+    starts = np.flatnonzero(np.diff(fits, prepend=-1))
+    by_fit = zip(starts, np.split(scores, starts[1:]), strict=True)
+    order = np.concatenate([start + np.argsort(part) for start, part in by_fit])
+    steps = _steps(scores[order], is_positive[order], starts)
+    negative, positive = weights_by_step(steps, is_positive[order], weights[order])
+    positives, negatives = (np.add.reduceat(side, steps[starts]) for side in (positive, negative))
+    pairs = (positives * negatives).sum(axis=0)
+    if not pairs[0] and len(starts) > 1:  # each fit was tested on one class, as with very few patients
+        return area_under_curve(scores, is_positive, np.zeros_like(fits), weights)
+    in_earlier_fits = (positives * (negatives.cumsum(axis=0) - negatives)).sum(axis=0)
+    tied, at_or_below = (np.einsum("ij,ij->j", positive, side) for side in (negative, negative.cumsum(axis=0)))
+    return (at_or_below - tied / 2 - in_earlier_fits) / pairs
+
+
+def _steps(scores: np.ndarray, is_positive: np.ndarray, fit_starts: np.ndarray) -> np.ndarray:
+    """Numbers the straight stretches of each fit's ROC curve: a tie of both sides, or a run of one side."""
+    starts_tie = np.diff(scores, prepend=np.nan) != 0
+    starts_tie[fit_starts] = True
+    ties = starts_tie.cumsum() - 1
+    positive_share = np.bincount(ties, is_positive) / np.bincount(ties)
+    starts_step = np.diff(positive_share, prepend=np.nan) != 0
+    starts_step |= (positive_share > 0) & (positive_share < 1)
+    starts_step[ties[fit_starts]] = True
+    return starts_step.cumsum()[ties] - 1
 
 
 def _auc(predictions: Predictions, positives: np.ndarray) -> np.ndarray:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from samplewise.metrics.base import Scoring, Threshold
-from samplewise.metrics.predictions import Predictions, other_half
+from samplewise.metrics.predictions import Predictions, Weights, other_half
 
+MOST_THRESHOLDS = 2_000
 _ROUNDING = 1e-9
 
 
@@ -45,10 +46,21 @@ def sweep(predictions: Predictions, positives: np.ndarray) -> Sweep:
     """`positives` says whether each class counts as positive."""
     scores = predictions.outputs @ positives
     order = np.argsort(-scores)
-    scores, is_positive, weights = scores[order], positives[predictions.truth[order]], predictions.weights[:, order]
+    scores, is_positive = scores[order], positives[predictions.truth[order]]
     ends = np.flatnonzero(np.diff(scores, append=-np.inf))
-    hits, calls = (np.pad(part.cumsum(axis=1)[:, ends], ((0, 0), (1, 0))) for part in (weights * is_positive, weights))
-    return Sweep(np.r_[1, scores[ends]], hits, calls - hits)
+    if len(ends) > MOST_THRESHOLDS:
+        # Evenly along the ROC curve, and closer together where false alarms are rare.
+        way = sum(np.sqrt(side.cumsum()[ends] / max(side.sum(), 1)) for side in (is_positive, ~is_positive))
+        ends = ends[np.flatnonzero(np.diff(np.ceil(way * MOST_THRESHOLDS / 2), append=np.inf))]
+    steps = np.repeat(np.arange(1, len(ends) + 1), np.diff(ends, prepend=-1))
+    alarms, hits = (side.cumsum(axis=0).T for side in weights_by_step(steps, is_positive, predictions.weights[order]))
+    return Sweep(np.r_[1, scores[ends]], hits, alarms)
+
+
+def weights_by_step(steps: np.ndarray, is_positive: np.ndarray, weights: Weights) -> np.ndarray:
+    """[side, step, weighting], the negative side first. `steps` never decrease."""
+    count = steps[-1] + 1
+    return weights.by_code(steps + count * is_positive, 2 * count).reshape(2, count, -1)
 
 
 def outcomes_at_threshold(predictions: Predictions, scoring: Scoring) -> Outcomes:

@@ -17,7 +17,7 @@ from samplewise.learners.resampled_results import AtSize
 from samplewise.metrics import METRICS, Scoring
 from samplewise.metrics.base import Threshold
 from samplewise.metrics.labels import COST
-from samplewise.metrics.predictions import half_signs
+from samplewise.metrics.predictions import Halves
 from scripts.forecaster.problems import Population, draw_learner_population, whole_table
 from scripts.forecaster.sources import REAL_SETS
 from scripts.forecaster.synthetic import FAMILIES, log_uniform
@@ -49,9 +49,8 @@ class Trial:
 
 
 def _learners(population: Population, scoring: Scoring) -> list[Learner]:
-    """Resampled ones first, as `best_of` needs."""
     experiment = Experiment(population.pilot, scoring, k=K_FOR_SCORES if scoring.needs_scores else K_FOR_CALLS)
-    return [make(experiment) for make in reversed(LEARNERS.values())]
+    return [make(experiment) for make in LEARNERS.values()]
 
 
 def _kind(learner: Learner) -> object:
@@ -91,8 +90,8 @@ def _true_losses(
         if _kind(learner) not in fits:
             fits[_kind(learner)] = _true_fits(learner, sizes, rng)
         blocks = 4 if scoring.threshold else 2
-        halves = [(at, half_signs(blocks, learner.pilot.unit_of_row[at.rows])) for at in fits[_kind(learner)]]
-        return np.array([scoring.losses(at.weighted(scoring, signs))[0] for at, signs in halves])
+        halves = [(at, Halves.of(learner.pilot.unit_of_row[at.rows], blocks)) for at in fits[_kind(learner)]]
+        return np.array([scoring.losses(at.weighted(scoring, its))[0] for at, its in halves])
 
     def with_sizes(learner: Learner) -> Learner:
         return type(learner)(replace(learner.experiment, asked_sizes=sizes))

@@ -106,7 +106,7 @@ def test_choosing_among_equal_learners_adds_no_optimism():
     weights = experiment.scoring.weights(np.zeros(rows, int), np.ones(1), experiment.halves(np.arange(rows)))
 
     def coin():
-        losses = weights @ (rng.random((rows, len(real.sizes))) < 0.3)
+        losses = np.column_stack([weights.mean(rng.random(rows) < 0.3) for _ in real.sizes])
         return LossCurve(real.sizes, losses, real.standard_errors, real.for_forecast)
 
     bests = [best_of([coin(), coin(), coin()], experiment.pilot).losses[0] for _ in range(60)]

@@ -60,7 +60,7 @@ def test_a_new_learner_gets_the_whole_plan(tmp_path, monkeypatch):
 
 def test_a_new_metric_gets_the_whole_plan(tmp_path, monkeypatch):
     def quartic(predictions, _):
-        return predictions.weights @ (predictions.outputs - predictions.truth) ** 4
+        return predictions.weights.mean((predictions.outputs - predictions.truth) ** 4)
 
     metric = Metric(name="quartic loss", loss=quartic, family="quantities", task="regression", link_power=1)
     monkeypatch.setitem(METRICS, "quartic", metric)

@@ -10,14 +10,14 @@ from samplewise.metrics import METRICS, Scoring
 from samplewise.metrics.base import Threshold
 from samplewise.metrics.labels import COST
 from samplewise.metrics.link import Link
-from samplewise.metrics.predictions import Predictions, half_signs, standard_error
+from samplewise.metrics.predictions import Halves, Predictions, standard_error
 from samplewise.metrics.thresholds import outcomes_at_threshold
 
 
 def predicted(scoring, truth, outputs, fits=None):
     is_classes = outputs.ndim == 2
     shares = np.bincount(truth) / len(truth) if is_classes else np.ones(1)
-    weights = scoring.weights(truth, shares, half_signs(32, np.arange(len(truth))))
+    weights = scoring.weights(truth, shares, Halves.of(np.arange(len(truth)), 32))
     calls = outputs.argmax(axis=1) if is_classes else outputs
     return Predictions(truth, outputs, calls, np.zeros(len(truth), int) if fits is None else fits, weights, shares)
 
@@ -68,7 +68,7 @@ def test_class_metrics_equal_scikit_learns(name, named, classes):
     predictions = predicted(scoring, truth, outputs)
     losses = scoring.losses(predictions)
     assert losses[0] == pytest.approx(oracle(truth, outputs, None))
-    assert losses[5] == pytest.approx(oracle(truth, outputs, predictions.weights[5]))
+    assert losses[5] == pytest.approx(oracle(truth, outputs, predictions.weights.table[predictions.weights.cells, 5]))
 
 
 @pytest.mark.parametrize("name", ["error", "macro_f1", "average_precision"])
@@ -103,13 +103,22 @@ def test_regression_metrics_and_their_baselines_equal_scikit_learns(name, oracle
 
 def test_auc_compares_rows_within_each_fit_only():
     truth, outputs = scored_classes(2)
-    fits, scoring = np.arange(400) % 2, Scoring(METRICS["auc"], 1)
+    fits, scoring = np.arange(400) // 200, Scoring(METRICS["auc"], 1)
     shifted = outputs + 10 * fits[:, None]
     areas = [metrics.roc_auc_score(truth[fits == fit], outputs[fits == fit, 1]) for fit in (0, 1)]
     pairs = [np.bincount(truth[fits == fit]).prod() for fit in (0, 1)]
     assert 1 - scoring.losses(predicted(scoring, truth, shifted, fits))[0] == pytest.approx(
         np.average(areas, weights=pairs)
     )
+
+
+@pytest.mark.parametrize("share", [0.01, 0.5])
+@pytest.mark.parametrize(("name", "tolerance"), [("auc", 1e-9), ("average_precision", 2e-3)])
+def test_many_distinct_scores_rank_as_in_scikit_learn(name, tolerance, share):
+    """Past 2,000 scores, not every one is tried as a threshold."""
+    (truth, outputs), scoring = normal_scores(np.random.default_rng(0), 50_000, 2, share), Scoring(METRICS[name], 1)
+    expected = ORACLES[name, 1](truth, outputs, None)
+    assert scoring.losses(predicted(scoring, truth, outputs))[0] == pytest.approx(expected, abs=tolerance)
 
 
 def test_operating_points_match_the_binormal_curve():

@@ -14,6 +14,7 @@ from samplewise.learners.knn.neighbourhoods import distance_growth, softened_err
 from samplewise.learners.likeness import design_effect
 from samplewise.metrics import Scoring
 from samplewise.metrics.confusion import ConfusionLoss
+from samplewise.metrics.predictions import sum_by
 
 _WIDE_DOUBLINGS = -4
 _WIDE_NOISE = 0.3
@@ -33,7 +34,8 @@ class ExactResults(Results):
         design = self._design
         curve = self._own if scoring is self._experiment.scoring else self._combine(scoring)
         first_rows = design.tested[np.flatnonzero(np.diff(design.tested_units, prepend=-1))]
-        shifts = self._experiment.halves(first_rows).astype(np.float32) @ curve.influence
+        blocks, signs = self._experiment.halves(first_rows)
+        shifts = signs.T @ sum_by(blocks, curve.influence, len(signs))
         losses = curve.loss + np.vstack([np.zeros_like(curve.loss), shifts, -shifts])
         for_forecast = pilot_curve(curve, design, scoring, self._experiment.pilot.width)
         return LossCurve(design.sizes, losses, curve.standard_error, for_forecast, curve.k)

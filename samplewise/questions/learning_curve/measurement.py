@@ -115,7 +115,7 @@ def measure(setup: Setup, results: Sequence[Results]) -> Measurement:
 def _curves(setup: Setup, results: Sequence[Results], scoring: Scoring) -> list[LossCurve]:
     """Each learner's and, with several, then the best one's."""
     curves = [one.curve(scoring) for one in results]
-    return curves if len(curves) == 1 else [*among_rivals(curves), best_of(curves[::-1], setup.experiment.pilot)]
+    return curves if len(curves) == 1 else [*among_rivals(curves), best_of(curves, setup.experiment.pilot)]
 
 
 def _portrait(results: Results, scoring: Scoring, in_use: Scoring) -> Portrait:
