@@ -7,7 +7,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from app.jobs.backend import Backend
-from app.jobs.datasets import StoredDataset
+from app.jobs.datasets import WORK_SUFFIX, StoredDataset
 from app.jobs.job import Job
 from app.jobs.measurements import StoredMeasurement
 from app.jobs.outputs import new_partials_id
@@ -20,7 +20,7 @@ from samplewise.errors import InvalidInput
 LABEL = "samplewise-backup"
 """A member that marks the file as a backup, and holds the release that made it."""
 
-CACHE_SUFFIXES = (".sample", ".draft")
+CACHE_SUFFIXES = (".sample", ".draft", WORK_SUFFIX)
 JOBS, DATASETS, STUDIES, LOST = "jobs", "data sets", "studies", "lost data sets"
 
 
@@ -112,7 +112,7 @@ def _add_dataset(backend: Backend, archive: ZipFile, dataset: StoredDataset) -> 
 
 
 def _add_files(backend: Backend, archive: ZipFile, id: str) -> bool:
-    """False if they are gone. Samples are left out, since they are a cache that jobs change and can rebuild."""
+    """False if they are gone. Samples and fits are left out, since jobs can make them again."""
     try:
         files = [file for file in backend.datasets.folder(id).iterdir() if file.suffix not in CACHE_SUFFIXES]
         for file in files:

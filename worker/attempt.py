@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from app.jobs.backend import Backend
 from app.jobs.job import MERGE, PREPARE, Job
+from app.jobs.kept_work import WorkLost
 from app.jobs.outputs import new_partials_id
 from app.jobs.planning import INLINE_FIELDS
 from app.logs import log, log_problem, trace
@@ -75,6 +76,9 @@ class Attempt:
                 self._backend.mark.check_afresh()
                 raise NotFound("dataset_not_found", "The job's data set is no longer stored. Send it again.") from None
             self._take_step(job)  # Only this machine's copy had gone.
+        except WorkLost:
+            partials_id = new_partials_id(job.id)
+            self._change(lambda job: self._token in job.leases and job.restart(job.version, partials_id, time.time()))
 
     def _take_step(self, job: Job) -> None:
         take = {PREPARE: self._prepare, MERGE: self._merge}.get(self._step, self._run_shard)

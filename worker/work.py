@@ -8,6 +8,7 @@ from typing import Any
 
 from app.jobs.backend import Backend
 from app.jobs.job import Job
+from app.jobs.kept_work import StoredWork
 from app.jobs.planning import job_context, job_questions
 from samplewise.questions.base import Progress, ShardOutput, Workload
 from samplewise.running import check_job
@@ -21,6 +22,8 @@ class Work:
         self._parameters = self._kind.parameters.model_validate(job.parameters)
         folder = backend.datasets.folder(job.dataset_id) if job.dataset_id else None
         self._context = replace(job_context(folder, backend.settings.limits), findings=job.findings)
+        if job.dataset_id:
+            self._context = replace(self._context, kept=StoredWork(backend.datasets, job.dataset_id, job.kept_work))
 
     def prepare(self) -> Workload[Any]:
         return check_job(self._kind, self._parameters, self._context)

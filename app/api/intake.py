@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from hashlib import file_digest, sha256
@@ -38,6 +38,7 @@ class Planned:
     parameters: dict[str, Any]
     shards: int
     seconds: float
+    kept_work: Sequence[str] = ()
 
     @classmethod
     def of(cls, workload: Workload[Any], **changes: Any) -> "Planned":
@@ -105,8 +106,11 @@ def read_upload(upload: DataFile, folder: Path, limits: Limits) -> str | None:
     return None
 
 
-def plan(name: str, parameters: Parameters, dataset_folder: Path | None, limits: Limits) -> Planned:
-    return Planned.of(check_job(job_questions()[name], parameters, job_context(dataset_folder, limits)))
+def plan(
+    name: str, parameters: Parameters, dataset_folder: Path | None, limits: Limits, kept_work: Sequence[str] = ()
+) -> Planned:
+    workload = check_job(job_questions()[name], parameters, job_context(dataset_folder, limits, kept_work))
+    return replace(Planned.of(workload), kept_work=kept_work)
 
 
 def join_batch(study: StudyState, known: Path | None, file: DataFile, folder: Path, limits: Limits) -> NextRound | None:

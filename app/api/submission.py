@@ -139,6 +139,7 @@ class Submissions:
             partials_id=new_partials_id(job_id),
             shards=planned.shards,
             shard_seconds=planned.seconds / planned.shards,
+            kept_work=list(planned.kept_work),
             turn=now,
             **others,
         )
@@ -167,6 +168,7 @@ class Submissions:
         else:
             record = await asyncio.to_thread(datasets.get, dataset_id, order.owner)
             folder, size = await asyncio.to_thread(datasets.folder, dataset_id), record.bytes
+            plan = partial(plan, kept_work=list(record.kept_work))
         try:
             return await self._run(order.owner, partial(plan, folder), size <= SMALL_DATASET_BYTES, SMALL_DATASET)
         except Exception:

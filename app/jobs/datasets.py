@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
+from pydantic import Field
+
 from app.jobs.job import readers_of, study_sizes_of
 from app.jobs.mark import StorageMark
 from app.jobs.store.base import Indexes, Record, Store
@@ -17,6 +19,8 @@ from samplewise.tables.dataset import READING_FILE
 from samplewise.tables.reading import DatasetReading
 
 EXPIRING = "expiring-datasets"
+WORK_SUFFIX = ".work"
+MOST_KEPT_WORK = 16
 
 
 def sizes_of(owner: str) -> str:
@@ -34,9 +38,11 @@ class StoredDataset(Record):
     bytes: int
     created_at: float
     expires_at: float
+    kept_work: dict[str, int] = Field(default_factory=dict)
+    """The bytes of each file of fits that jobs have left with it, by key."""
 
     def indexes(self) -> Indexes:
-        return {EXPIRING: self.expires_at, sizes_of(self.owner): self.bytes}
+        return {EXPIRING: self.expires_at, sizes_of(self.owner): self.bytes + sum(self.kept_work.values())}
 
 
 def no_such_dataset() -> NotFound:
@@ -74,12 +80,33 @@ class Datasets:
             detail = f"This key's data sets and studies would pass its quota `key_bytes` of {quota:,}. Delete some."
             raise QuotaExceeded("storage_quota", detail)
 
+    def keep_work(self, id: str, key: str, content: bytes) -> None:
+        """Only where there is room: it saves time, and no job needs it."""
+
+        def note(record: StoredDataset) -> bool:
+            record.kept_work = record.kept_work | {key: len(content)}
+            return True
+
+        record = self._store.get(StoredDataset, id)
+        if record and len(record.kept_work) < MOST_KEPT_WORK:
+            with suppress(QuotaExceeded, Unavailable):
+                self.require_quota(record.owner, len(content))
+                self._storage.write(f"{_key(id)}/{key}{WORK_SUFFIX}", content)
+                if not self._store.update(StoredDataset, id, note):  # It was deleted meanwhile.
+                    self._storage.delete_folder(_key(id))
+
+    def read_work(self, id: str, key: str) -> bytes | None:
+        return self._storage.read(f"{_key(id)}/{key}{WORK_SUFFIX}")
+
+    def forget_work(self, id: str, key: str) -> None:
+        self._store.update(StoredDataset, id, lambda record: record.kept_work.pop(key, None) is not None)
+
     def is_in_study(self, id: str) -> bool:
         return self._store.count(studies_on(id)) > 0
 
     def restore(self, record: StoredDataset, folder: Path) -> None:
         self._storage.delete_folder(_key(record.id))  # Its files may have outlived the store.
-        self._insert(record, folder)
+        self._insert(record.model_copy(update={"kept_work": {}}), folder)
         self.flush(record.id)
 
     def get(self, id: str, owner: str) -> StoredDataset:

@@ -89,6 +89,7 @@ class Job(Record):
     owns_dataset: bool = False
     study_id: str | None = None  # A study's round lives as long as the study.
     findings: list[Finding] = Field(default_factory=list)  # About a study's batch, for the result.
+    kept_work: list[str] = Field(default_factory=list)  # What earlier jobs had left when this one was divided.
 
     status: Status = "queued"
     progress: float = 0
@@ -210,7 +211,7 @@ class Job(Record):
             return False
         self.format, self.version, self.partials_id = self.latest_format, version, partials_id
         self.next_shard, self.returned_shards, self.leases, self.losses = self.shards, [], {}, {}
-        self.queued = {PREPARE: now}
+        self.queued, self.kept_work = {PREPARE: now}, []
         return True
 
     def divide(self, token: str, parameters: dict[str, Any], shards: int, seconds: float, partials_id: str) -> bool:

@@ -1,14 +1,11 @@
 """The outputs of shards, which wait in the storage for their job's merge."""
 
-import io
 import time
-import zipfile
 from collections.abc import Callable
-
-import numpy as np
 
 from app.storage import Storage
 from app.storage.base import PARTIALS
+from samplewise.packing import pack, unpack
 from samplewise.questions.base import ShardOutput
 
 ORPHAN_SECONDS = 10
@@ -24,18 +21,11 @@ class Outputs:
         self._storage = storage
 
     def write(self, partials_id: str, shard: int, output: ShardOutput) -> None:
-        packed = io.BytesIO()
-        np.savez(packed, allow_pickle=False, **output)
-        self._storage.write(f"{PARTIALS}/{partials_id}/{shard}.npz", packed.getvalue())
+        self._storage.write(f"{PARTIALS}/{partials_id}/{shard}.arrays", pack(output))
 
     def read(self, partials_id: str, shard: int) -> ShardOutput | None:
-        """None if it is missing or fails its checksum: these files are not flushed, so a power cut can spoil them."""
-        packed = self._storage.read(f"{PARTIALS}/{partials_id}/{shard}.npz") or b""
-        try:
-            with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-                return dict(arrays)
-        except (EOFError, ValueError, zipfile.BadZipFile):
-            return None
+        """None if it is missing or spoilt."""
+        return unpack(self._storage.read(f"{PARTIALS}/{partials_id}/{shard}.arrays"))
 
     def delete(self, partials_id: str) -> None:
         self._storage.delete_folder(f"{PARTIALS}/{partials_id}")

@@ -1,5 +1,6 @@
 """The kinds of job, and the data that each runs on."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -18,8 +19,9 @@ def job_questions() -> dict[str, JobQuestion[Any, Any]]:
     return {name: kind for name in TITLES if isinstance(kind := question(name), JobQuestion)}
 
 
-def job_context(dataset_folder: Path | None, limits: Limits) -> Context:
-    return Context(limits, Dataset(dataset_folder) if dataset_folder else None)
+def job_context(dataset_folder: Path | None, limits: Limits, kept_work: Collection[str] = ()) -> Context:
+    """For dividing a job, which needs only the keys of the work that is kept."""
+    return Context(limits, Dataset(dataset_folder) if dataset_folder else None, kept={key: {} for key in kept_work})
 
 
 def store_inline(parameters: P, folder: Path, dataset_id: str, limits: Limits) -> P:

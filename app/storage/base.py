@@ -14,7 +14,8 @@ PROBE = "storage-probe"
 class Storage(ABC):
     """Every method raises `Unavailable` while the storage is out of reach. Threads may share a storage.
 
-    The files under one key form a folder, which is stored, fetched and deleted whole, and never changes.
+    The files under one key form a folder, which is stored, fetched and deleted whole. A file that is written into it
+    later must be got with `read`.
     """
 
     @abstractmethod

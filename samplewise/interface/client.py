@@ -75,17 +75,27 @@ class Client(Asker):
         if isinstance(asked, Estimate):
             reply = service.send("POST", f"/v1/estimates/{request.name}", json=fields)
             return Answer(request.parameters, service.understood(asked.result, reply))
-        job = service.follow(self._submit(request, fields), show)
-        parameters = service.understood(asked.parameters, job["parameters"])
-        replan = _JobPlan(service, request.name, job["id"], parameters)
-        return Answer(parameters, service.understood(asked.result, job["result"]), job["version"], replan)
-
-    def _submit(self, request: Request, fields: dict[str, Any]) -> dict[str, Any]:
-        path, headers = f"/v1/jobs/{request.name}", {"Idempotency-Key": uuid4().hex}
         if request.rows is None:
-            return self._connection.send("POST", path, headers=headers, json=fields)
+            return _run_job(service, request.name, fields, show)
         del fields["dataset_id"]
-        return self._connection.upload(f"{path}/upload", request, fields, headers)
+        job = service.upload(f"/v1/jobs/{request.name}/upload", request, fields, _only_once())
+        return _job_answer(service, request.name, service.follow(job, show))
+
+
+def _only_once() -> dict[str, str]:
+    return {"Idempotency-Key": uuid4().hex}
+
+
+def _run_job(service: Connection, name: str, fields: dict[str, Any], show: ShowProgress) -> Answer[Any, Any]:
+    job = service.send("POST", f"/v1/jobs/{name}", headers=_only_once(), json=fields)
+    return _job_answer(service, name, service.follow(job, show))
+
+
+def _job_answer(service: Connection, name: str, job: dict[str, Any]) -> Answer[Any, Any]:
+    asked = question(name)
+    parameters = service.understood(asked.parameters, job["parameters"])
+    replan = _JobPlan(service, name, job["id"], parameters)
+    return Answer(parameters, service.understood(asked.result, job["result"]), job["version"], replan)
 
 
 @dataclass(frozen=True)
@@ -99,6 +109,8 @@ class _JobPlan:
 
     def __call__(self, changes: Mapping[str, Any]) -> Answer[Any, Any]:
         replanning = replanning_of(self.name)
+        if again := replanning.rescore(self.parameters, changes):
+            return _run_job(self.service, self.name, again.model_dump(mode="json", exclude_none=True), lambda _: None)
         parameters = replanning.change(self.parameters, changes)
         fields = parameters.model_dump(mode="json", include=set(replanning.changes.model_fields))
         reply = self.service.send("POST", f"/v1/jobs/{self.job_id}/plan", json=fields)

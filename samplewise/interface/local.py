@@ -8,16 +8,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from samplewise.data_file import DataFile
-from samplewise.errors import NotFound
+from samplewise.errors import InvalidInput, NotFound
 from samplewise.interface.asker import Asker
 from samplewise.interface.request import Request
 from samplewise.limits import Limits
-from samplewise.questions.base import Context, JobQuestion
+from samplewise.questions.base import Context
 from samplewise.questions.registry import question
 from samplewise.running import Answer, ShowProgress, replanning_of, run_question
-
-TIDIED_CELLS = {"missing_codes", "limits_as_values", "spellings_merged"}
-"""The codes of findings about cells that were read as something else."""
 
 
 class Local(Asker):
@@ -37,11 +34,7 @@ class Local(Asker):
         if not asked.takes_rows:
             return run_question(asked, request.parameters, Context(self.limits), show)
         with TemporaryDirectory(prefix="samplewise-", ignore_cleanup_errors=True) as folder:
-            answer = run_question(asked, *self._stored(request, Path(folder)), show)
-        replanning = asked.replanning if isinstance(asked, JobQuestion) else None
-        kept = replanning.keep(answer.result) if replanning else ""
-        has_estimator, is_from_file = request.estimator is not None, isinstance(request.rows, DataFile)
-        return _Measured(request.name, kept, has_estimator, is_from_file).finish(answer)
+            return _run_pilot(request.name, *self._stored(request, Path(folder)), show)
 
     def _stored(self, request: Request, folder: Path) -> tuple[Any, Context]:
         """The parameters and the context of a job whose rows are stored in `folder`, as a service would store them."""
@@ -66,37 +59,40 @@ class Local(Asker):
         columns = EstimatorInputs(request.estimator, pilot, dataset.table(), parameters)
         parameters = parameters.model_copy(update={"keep": columns.keep()})
         inputs = columns.inputs(dataset.sample(parameters, limits))
-        return parameters, Context(limits, dataset, CallersEstimator(request.estimator, inputs))
+        estimator = CallersEstimator(request.estimator, inputs, is_from_file=pilot is None)
+        return parameters, Context(limits, dataset, estimator=estimator)
+
+
+def _run_pilot(name: str, parameters: Any, context: Context, show: ShowProgress) -> Answer[Any, Any]:
+    from samplewise.questions.learning_curve.setup import setup_of
+
+    answer = run_question(question(name), parameters, context, show)
+    held = replace(context, dataset=None, sample=setup_of(answer.parameters, context).sample, memo={})
+    return _Measured(name, replanning_of(name).keep(answer.result), held).finish(answer)
 
 
 @dataclass(frozen=True)
 class _Measured:
-    """What a job on rows leaves, to be planned again."""
+    """What a job on rows leaves, to be planned again. `context` holds its features and its fits' predictions."""
 
     name: str
     kept: str
-    has_estimator: bool
-    is_from_file: bool
+    context: Context | None
 
     def finish(self, answer: Answer[Any, Any]) -> Answer[Any, Any]:
-        answer = replace(answer, replan=partial(self._replan, answer.parameters))
-        return _for_estimator(answer, self.is_from_file) if self.has_estimator else answer
+        shown = {"learner": "own", "scale": None} if answer.result.learner == "own" else {}
+        replan = partial(self._replan, answer.parameters)
+        return replace(answer, parameters=answer.parameters.model_copy(update=shown), replan=replan)
 
     def _replan(self, parameters: Any, changes: Mapping[str, Any]) -> Answer[Any, Any]:
         replanning = replanning_of(self.name)
+        if again := replanning.rescore(parameters, changes):
+            if self.context is None:
+                raise InvalidInput("no_plan", "This copy of the result holds no rows to score again. Ask again.")
+            return _run_pilot(self.name, again, replace(self.context, memo={}), lambda _: None)
         changed = replanning.change(parameters, changes)
         return self.finish(Answer(changed, replanning.answer(changed, self.kept)))
 
-
-def _for_estimator(answer: Answer[Any, Any], is_from_file: bool) -> Answer[Any, Any]:
-    """Takes back what the answer says of imputing, scaling and tidying, which only the built-in learners get."""
-    result = answer.result
-    result.data = result.data.model_copy(update={"imputed_cells": 0})
-    result.findings = [
-        replace(finding, message=f"{finding.message} Your estimator was given its columns unchanged.")
-        if finding.code in TIDIED_CELLS and not is_from_file
-        else finding
-        for finding in result.findings
-        if finding.code != "missing_imputed"
-    ]
-    return replace(answer, parameters=answer.parameters.model_copy(update={"learner": result.learner, "scale": None}))
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickled result goes without the rows."""
+        return _Measured, (self.name, self.kept, None)

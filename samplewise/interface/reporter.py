@@ -46,7 +46,7 @@ class AnswerReporter:
     def replan(self, changes: Mapping[str, Any]) -> Result:
         if not self.replanner:
             raise InvalidInput("no_plan", "This copy of the result has lost its link to the service. Ask again.")
-        checked = validate_arguments(replanning_of(self.name).changes, changes).model_dump(exclude_unset=True)
+        checked = validate_arguments(replanning_of(self.name).goal_changes, changes).model_dump(exclude_unset=True)
         return self.attach(self.name, self.replanner(checked), self.source)
 
 

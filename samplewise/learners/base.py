@@ -11,6 +11,7 @@ from samplewise.findings import Finding
 from samplewise.forecast.curves import Floats, PilotCurve
 from samplewise.learners.experiment import Experiment
 from samplewise.metrics import Scoring
+from samplewise.tables.sample import Sample
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -102,9 +103,18 @@ class Learner(ABC):
         """Why it is too slow to be tried beside the others on data of this shape."""
         return None
 
+    def as_seen(self, sample: Sample) -> Sample:
+        """With its account of the rows made true of this learner."""
+        return sample
+
     @property
     @abstractmethod
     def tested_rows(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def settings(self) -> tuple[object, ...] | None:
+        """All that its outputs depend on besides the pilot, so that they can be reused. None if that would not pay."""
 
     @property
     @abstractmethod

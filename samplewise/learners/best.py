@@ -12,7 +12,7 @@ from samplewise.metrics.predictions import other_half, standard_error
 
 
 def best_of(curves: Sequence[LossCurve], pilot: Pilot) -> LossCurve:
-    """The lowest of several noisy losses flatters. So each half of the pilot scores the learner that the other picks."""
+    """The lowest of several noisy losses flatters. So each half of the pilot scores the other half's pick."""
     curves = curves[::-1]  # a tie goes to the learner that is listed last
     # All have the sizes of a resampled learner, and exact k-NN has more.
     lead = next(curve for curve in curves if not curve.for_forecast.neighbours)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,15 @@ from samplewise.errors import InvalidInput
 from samplewise.findings import Finding
 from samplewise.learners.base import Arrays, Results
 from samplewise.learners.experiment import Experiment
-from samplewise.learners.resampled import ResampledLearner
+from samplewise.learners.resampled import SplitLearner
 from samplewise.learners.resampled_results import ResampledResults
 from samplewise.learners.splits import forecast_sizes
 from samplewise.tables.reading import listed
+from samplewise.tables.sample import Sample
 
 FEWEST_SIZES = 3
+TIDIED_CELLS = {"missing_codes", "limits_as_values", "spellings_merged"}
+"""The codes of findings about cells that were read as something else."""
 SHOWN_CHARACTERS = 300
 _SECONDS_PER_FIT = 0.1
 _SECONDS_PER_ROW = 2e-5
@@ -33,6 +36,8 @@ class CallersEstimator:
 
     There is one row for each row of the stored table. The label, the group and the columns left out are absent.
     """
+    is_from_file: bool
+    """Then its cells were tidied as they were read."""
 
     @property
     def task(self) -> str | None:
@@ -43,7 +48,7 @@ class CallersEstimator:
         return "regression" if is_regressor(self.model) else "classification" if is_classifier(self.model) else None
 
 
-class OwnLearner(ResampledLearner):
+class OwnLearner(SplitLearner):
     name = "own"
 
     def __init__(
@@ -67,19 +72,30 @@ class OwnLearner(ResampledLearner):
             else f"your {type(model).__name__}"
         )
 
+    def as_seen(self, sample: Sample) -> Sample:
+        """Without what it says of imputing and tidying, which only the built-in learners get."""
+        findings = tuple(
+            replace(found, message=f"{found.message} Your estimator was given its columns unchanged.")
+            if found.code in TIDIED_CELLS and not self._estimator.is_from_file
+            else found
+            for found in sample.findings
+            if found.code != "missing_imputed"
+        )
+        return replace(sample, findings=findings, reading=sample.reading.model_copy(update={"imputed_cells": 0}))
+
     def fit_seconds(self, training_rows: float, test_rows: float) -> float:
         return _SECONDS_PER_FIT + _SECONDS_PER_ROW * training_rows
 
     def run(self, piece: int, progress: Callable[[float], None]) -> Arrays:
         try:
-            said = self.fit(*self.splits.rows(self.splits.all[piece]))
+            said = self._fit(*self.splits.rows(self.splits.all[piece]))
             if not np.isfinite(said["outputs"]).all():
                 raise ValueError("its predictions are not all finite")
         except Exception as error:
             return {"failure": np.array(f"{type(error).__name__}: {' '.join(str(error).split())[:SHOWN_CHARACTERS]}")}
         return said
 
-    def fit(self, train: np.ndarray, test: np.ndarray) -> Arrays:
+    def _fit(self, train: np.ndarray, test: np.ndarray) -> Arrays:
         from sklearn.base import clone
         from sklearn.utils import _safe_indexing
 
@@ -93,9 +109,6 @@ class OwnLearner(ResampledLearner):
         # Its own calls count, as they need not follow its scores.
         codes = self._codes(calls)
         return {"outputs": self._scores(model, testing, codes), "calls": codes}
-
-    def predict(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        return self.fit(train, test)["outputs"]
 
     def _seeded(self, model: Any) -> Any:
         unset = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
@@ -114,7 +127,7 @@ class OwnLearner(ResampledLearner):
             scores = softmax(np.arcsinh(margins), axis=1)  # only their order counts, which must survive rounding
         else:
             return np.eye(self.pilot.classes)[calls]
-        return self.by_class_code(scores, self._codes(np.asarray(model.classes_)))
+        return self.pilot.by_class_code(scores, self._codes(np.asarray(model.classes_)))
 
     def combine(self, outputs: Sequence[Arrays]) -> Results:
         """A size at which any fit failed is left out, since the fits that survive are the lucky ones."""

@@ -1,16 +1,18 @@
-"""Logistic regression for classes and ridge regression for quantities, by scikit-learn."""
+"""Logistic regression for classes and ridge regression for quantities, with scikit-learn's settings."""
+
+from functools import cached_property, partial
 
 import numpy as np
 
+from samplewise.learners.logistic import fit_logistic, probabilities
 from samplewise.learners.pilot import TEXT_WEIGHT
 from samplewise.learners.recipes import recipe
-from samplewise.learners.resampled import ResampledLearner
+from samplewise.learners.resampled import Predict, ResampledLearner
+from samplewise.learners.ridge import ridge_predictions
+from samplewise.learners.splits import Split
 
-PENALTIES = tuple(10 ** (power / 2) for power in range(-6, 9))
-"""Ridge regression chooses among these by leave-one-out error."""
 SPARSE_PENALTY = round(TEXT_WEIGHT**2)
-"""On sparse features that choice would need a dense matrix of all pairs of rows."""
-MOST_STEPS = 1_000
+"""On sparse features, choosing one by leave-one-out error would need a dense matrix of all pairs of rows."""
 
 _SECONDS_PER_FIT = 2.5e-3
 _SECONDS_PER_ROW = 1.5e-6
@@ -28,7 +30,7 @@ class Linear(ResampledLearner):
     @property
     def recipe(self) -> str:
         if not self.pilot.is_regression:
-            model = f"LogisticRegression(max_iter={MOST_STEPS})"
+            model = "LogisticRegression(max_iter=1000)"
         elif self.pilot.is_dense:
             model = "RidgeCV(alphas=[10 ** (power / 2) for power in range(-6, 9)])"
         else:
@@ -44,16 +46,31 @@ class Linear(ResampledLearner):
         per_row = _SECONDS_PER_ROW * outputs + per_cell * pilot.cells_per_row * passes
         return _SECONDS_PER_FIT + (training_rows + test_rows / 10) * per_row
 
-    def predict(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
+    @cached_property
+    def pieces(self) -> list[list[Split]]:
+        return self.splits.nested if self._starts_warm else super().pieces
 
+    @property
+    def _starts_warm(self) -> bool:
+        """Whether a fit starts from the one before it, which saw a part of its rows. Words differ from fit to fit."""
+        return not (self.pilot.is_regression or self.pilot.text_columns)
+
+    def predictor(self) -> Predict:
+        return partial(self._logistic, []) if self._starts_warm else self.predict
+
+    def predict(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        if not self.pilot.is_regression:
+            return self._logistic([], train, test)
         (training, testing), labels = self.pilot.matrices(train, test), self.pilot.labels[train]
-        if self.pilot.is_regression:
-            ridge = RidgeCV(PENALTIES) if self.pilot.is_dense else Ridge(SPARSE_PENALTY)
-            return ridge.fit(training.astype(float), labels).predict(testing)
-        model = LogisticRegression(max_iter=MOST_STEPS)
-        if 2 * len(np.unique(labels)) > len(labels):  # the same fit, without scikit-learn's warning of a regression
-            twice = np.tile(np.arange(len(labels)), 2)
-            model.C, training, labels = 0.5, training[twice], labels[twice]
-        model.fit(training, labels)
-        return self.by_class_code(model.predict_proba(testing.astype(float)), model.classes_)
+        if self.pilot.is_dense:
+            return ridge_predictions(training, labels, testing)
+        from sklearn.linear_model import Ridge
+
+        return Ridge(SPARSE_PENALTY).fit(training.astype(float), labels).predict(testing)
+
+    def _logistic(self, fitted: list[np.ndarray], train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        """`fitted` holds the weights of the earlier fits, and gets this one's."""
+        training, testing = self.pilot.matrices(train, test, intercept=True)
+        classes, codes = self.pilot.classes_among(train)
+        fitted.append(fit_logistic(training, codes, len(classes), fitted[-1] if fitted else None))
+        return self.pilot.by_class_code(probabilities(testing, fitted[-1]), classes)

@@ -89,10 +89,24 @@ class Pilot:
         """The mean number of rows in so many units."""
         return units * self.rows / self.units
 
+    def classes_among(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The classes that these rows have, and each row's position among those."""
+        labels = self.labels[rows]
+        is_seen = np.bincount(labels) > 0
+        return np.flatnonzero(is_seen), (is_seen.cumsum() - 1)[labels]
+
+    def by_class_code(self, probabilities: np.ndarray, seen_classes: np.ndarray) -> np.ndarray:
+        """A class that training lacked has no chance."""
+        full = np.zeros((len(probabilities), self.classes))
+        full[:, seen_classes] = probabilities
+        return full
+
     @cached_property
-    def standardised(self) -> np.ndarray:
-        features = self.load_features()
-        return features.values / features.spread.astype(np.float32)
+    def _with_ones(self) -> np.ndarray:
+        """A column of ones, and then the dense features with unit variance."""
+        features, scaled = self.load_features(), np.ones((self.rows, 1 + self.width), np.float32)
+        np.divide(features.values, features.spread.astype(np.float32), out=scaled[:, 1:])
+        return scaled
 
     @cached_property
     def _word_counts(self) -> list[sparse.csr_array]:
@@ -113,18 +127,23 @@ class Pilot:
         entries = cells.data, columns.astype(np.int32), cells.indptr.astype(np.int32)
         return sparse.csr_array(entries, shape=(self.rows, max(len(filled), 1)))
 
-    def matrices(self, train: np.ndarray, test: np.ndarray, *, scaled: bool = True) -> tuple[Matrix, Matrix]:
-        """The features of both sets of rows. Words are weighted by the training rows alone, and stay sparse."""
-        dense = self.standardised if scaled else self.load_features().values
+    def matrices(
+        self, train: np.ndarray, test: np.ndarray, *, scaled: bool = True, intercept: bool = False
+    ) -> tuple[Matrix, Matrix]:
+        """The features of both sets of rows, in single precision. With `intercept`, a column of ones comes first.
+
+        Words are weighted by the training rows alone, and stay sparse.
+        """
+        dense = self._with_ones if intercept else self._with_ones[:, 1:] if scaled else self.load_features().values
         if self.is_dense:
             return dense[train], dense[test]
-        rows = np.concatenate([train, test])
-        parts = [sparse.csr_array(dense[rows])]
-        parts += [TEXT_WEIGHT * tf_idf(counts[rows], len(train)) for counts in self._word_counts]
+        parts = [(sparse.csr_array(dense[train]), sparse.csr_array(dense[test]))] if dense.size else []
+        parts += [tf_idf(counts[train], counts[test], TEXT_WEIGHT) for counts in self._word_counts]
         if self.has_sparse:
-            parts.append((self._scaled_sparse if scaled else self._filled_sparse)[rows])
-        both = sparse.hstack(parts, format="csr", dtype=np.float64)
-        return both[: len(train)], both[len(train) :]
+            cells = self._scaled_sparse if scaled else self._filled_sparse
+            parts.append((cells[train], cells[test]))
+        training, testing = (sparse.hstack(side, format="csr", dtype=np.float32) for side in zip(*parts, strict=True))
+        return training, testing
 
 
 def spread_over_classes(labels: np.ndarray, most: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A learner that is measured by fitting it again and again. A subclass only says how to fit, and what that costs."""
+"""Learners that are measured by fitting them again and again."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -8,20 +8,18 @@ import numpy as np
 
 from samplewise.learners.base import Arrays, Learner, Results
 from samplewise.learners.resampled_results import ResampledResults
-from samplewise.learners.splits import Splits, resampled_sizes
+from samplewise.learners.splits import Split, Splits, resampled_sizes
 
 MOST_TESTED_ROWS = 20_000
 FEWEST_TESTED_ROWS = 2_000
 MOST_TESTED_CELLS = 200_000
 """Each tested row keeps a probability for every class."""
 
+Predict = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-class ResampledLearner(Learner):
-    """Each piece of its work is one fit."""
 
-    @abstractmethod
-    def predict(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        """Fits the training rows. Returns the test rows' quantities, or their probabilities by class code."""
+class SplitLearner(Learner):
+    """Its work is one fit for each split of the pilot."""
 
     @abstractmethod
     def fit_seconds(self, training_rows: float, test_rows: float) -> float: ...
@@ -42,34 +40,52 @@ class ResampledLearner(Learner):
     def tested_rows(self) -> int:
         return len(self.splits.tested)
 
+    @property
+    def settings(self) -> tuple[object, ...]:
+        return self.sizes.tolist(), self.experiment.seed
+
+    @cached_property
+    def pieces(self) -> list[list[Split]]:
+        """The splits that each piece fits, in turn."""
+        return [[split] for split in self.splits.all]
+
     @cached_property
     def piece_seconds(self) -> list[float]:
-        return [self.fit_seconds(*self.splits.shape(split)) for split in self.splits.all]
+        by_size = {split.size: split for split in self.splits.all}
+        seconds = {size: self.fit_seconds(*self.splits.shape(split)) for size, split in by_size.items()}
+        return [sum(seconds[split.size] for split in piece) for piece in self.pieces]
+
+
+class ResampledLearner(SplitLearner):
+    """A subclass only says how to fit, and what that costs."""
+
+    @abstractmethod
+    def predict(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        """Fits the training rows. Returns the test rows' quantities, or their probabilities by class code."""
+
+    def predictor(self) -> Predict:
+        """What makes the fits of one piece."""
+        return self.predict
 
     def run(self, piece: int, progress: Callable[[float], None]) -> Arrays:
-        return self.fit(*self.splits.rows(self.splits.all[piece]))
+        predict = self.predictor()
+        outputs = [self.fit(*self.splits.rows(split), predict) for split in self.pieces[piece]]
+        return {"outputs": np.concatenate(outputs)}
 
-    def fit(self, train: np.ndarray, test: np.ndarray) -> Arrays:
+    def fit(self, train: np.ndarray, test: np.ndarray, predict: Predict) -> np.ndarray:
         """With one class or value to learn from, that is the only answer."""
-        from sklearn import config_context
-
         pilot, seen = self.pilot, self.pilot.labels[train]
         if len(test) and seen.min() < seen.max():
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                outputs = self.predict(train, test)
+            outputs = predict(train, test)
+        elif pilot.is_regression:
+            outputs = np.full(len(test), seen[0])
         else:
-            outputs = (
-                np.full(len(test), seen[0]) if pilot.is_regression else np.eye(pilot.classes)[[seen[0]] * len(test)]
-            )
-        return {"outputs": outputs if pilot.is_regression else outputs.astype(np.float32)}
-
-    def by_class_code(self, probabilities: np.ndarray, seen_classes: np.ndarray) -> np.ndarray:
-        """A class that training lacked has no chance."""
-        full = np.zeros((len(probabilities), self.pilot.classes))
-        full[:, seen_classes] = probabilities
-        return full
+            outputs = pilot.by_class_code(np.ones((len(test), 1)), seen[:1])
+        return outputs if pilot.is_regression else outputs.astype(np.float32)
 
     def combine(self, outputs: Sequence[Arrays]) -> Results:
-        return ResampledResults(
-            self.name, self.experiment, self.splits, list(zip(self.splits.all, outputs, strict=True))
-        )
+        fits: list[tuple[Split, Arrays]] = []
+        for piece, said in zip(self.pieces, outputs, strict=True):
+            ends = np.cumsum([len(self.splits.tested_by(split)) for split in piece[:-1]], dtype=int)
+            fits += zip(piece, ({"outputs": part} for part in np.split(said["outputs"], ends)), strict=True)
+        return ResampledResults(self.name, self.experiment, self.splits, sorted(fits, key=lambda fit: fit[0]))

@@ -4,6 +4,7 @@ Units stand in a ring in which the classes are evenly mixed. A fit holds out one
 units that follow it. So each fold's training sets are nested, and every one of them has the pilot's class mix.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -61,6 +62,14 @@ class Splits:
             for ring in range(self._ring_count)
             for fold in range(ceil(self._folds(size) * self._folds_used / FOLDS))
         ]
+
+    @cached_property
+    def nested(self) -> list[list[Split]]:
+        """All splits, in runs of growing training sets. The forecaster's sizes have runs of their own."""
+        runs, read = defaultdict(list), forecast_sizes(self.pilot.units).tolist()
+        for split in self.all:
+            runs[split.size in read, split.ring, split.fold, split.folds].append(split)
+        return list(runs.values())
 
     @cached_property
     def tested(self) -> np.ndarray:

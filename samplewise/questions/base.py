@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from samplewise.tables.options import FileOptions
 if TYPE_CHECKING:
     from samplewise.learners.estimator import CallersEstimator
     from samplewise.tables.dataset import Dataset
+    from samplewise.tables.sample import Sample
 
 P = TypeVar("P", bound=Parameters)
 R = TypeVar("R", bound=Result)
@@ -81,16 +82,32 @@ class Estimate(Question[P, R]):
     is_slow: Callable[[P], bool] = lambda _: False
 
 
+class KeptWork(Protocol):
+    """Outputs of earlier jobs on the same data set, by keys that the question gives them. A dict will do.
+
+    The keys that it has decide a job's shards, so they must be the same at every step of the job.
+    """
+
+    def __contains__(self, key: str, /) -> bool: ...
+
+    def __getitem__(self, key: str, /) -> ShardOutput: ...
+
+    def __setitem__(self, key: str, output: ShardOutput, /) -> None: ...
+
+
 @dataclass(frozen=True)
 class Context:
     """What a job needs besides its parameters."""
 
     limits: Limits
     dataset: "Dataset | None" = None
+    sample: "Sample | None" = None
+    """Takes the place of the data set, for a job on the same columns as an earlier one."""
     estimator: "CallersEstimator | None" = None
     """Takes the place of the `learner` field. A service never has one."""
     findings: Sequence[Finding] = ()
     """What is known about the rows from outside their table, such as how a study's last batch differed."""
+    kept: KeptWork = field(default_factory=dict[str, ShardOutput], compare=False)
     memo: dict[str, Any] = field(default_factory=dict, compare=False)
     """What a question keeps from one shard of a job to the next."""
 
@@ -117,14 +134,18 @@ class Replanning(Generic[P, R]):
     change: Callable[[P, Mapping[str, Any]], P]
     """Raises for a change that needs a new job."""
     answer: Callable[[P, str], R]
+    goal_changes: type[Parameters]
+    """`changes`, and the fields that a new job can answer from kept work."""
+    rescore: Callable[[P, Mapping[str, Any]], P | None]
+    """The parameters of that new job, or None where `change` will do."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class JobQuestion(Question[P, R]):
     """Answered by workers.
 
-    `prepare` raises for bad input before anything is queued. Shards depend on the parameters and the data alone,
-    so any number of workers gives the same result. `merge` gets the shards' outputs in order.
+    `prepare` raises for bad input before anything is queued. Shards depend on the parameters and the context
+    alone, so any number of workers gives the same result. `merge` gets the shards' outputs in order.
     """
 
     prepare: Callable[[P, Context], Workload[P]]

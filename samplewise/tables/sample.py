@@ -1,5 +1,6 @@
 """A labelled sample: which rows of a table are used, in what order, and what each column is for."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,6 +45,14 @@ class Sample:
     @cached_property
     def features(self) -> Features:
         return encode(self.load_table(), self.table_rows, self.encoding)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for two samples of one table that have the same rows, labels, groups and features."""
+        digest = hashlib.sha256()
+        for array in (self.labels, self.groups, self.table_rows, *vars(self.encoding).values()):
+            digest.update(b"none" if array is None else f"{array.dtype} {array.shape}".encode() + array.tobytes())
+        return digest.hexdigest()
 
     def class_code(self, name: str, field: str) -> int:
         """The code of the class that a caller means, who may write 'Bad' for 'bad' or '01' for '1'."""

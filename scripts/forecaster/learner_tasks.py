@@ -73,7 +73,7 @@ def _true_fits(learner: ResampledLearner, sizes: np.ndarray, rng: Generator) -> 
                     np.flatnonzero(shifted >= pilot.units - size),
                     np.flatnonzero(shifted < pilot.units // FOLDS),
                 )
-                fits.append((test, learner.fit(train, test)))
+                fits.append((test, {"outputs": learner.fit(train, test, learner.predict)}))
         found.append(AtSize.of(learner.experiment, fits))
     return found
 

@@ -106,7 +106,7 @@ def test_a_spoiled_shard_output_is_computed_again(deployment, gate):
     slow.suspend()
     gate.open()
     folder = deployment.api.data_dir / "partials"
-    outputs = eventually(lambda: len(files := list(folder.glob(f"{job['id']}.*/?.npz"))) == 4 and files)
+    outputs = eventually(lambda: len(files := list(folder.glob(f"{job['id']}.*/?.arrays"))) == 4 and files)
     outputs[0].write_bytes(b"")
     outputs[1].write_bytes(outputs[1].read_bytes()[:100].ljust(outputs[1].stat().st_size, b"\0"))
     outputs[2].unlink()

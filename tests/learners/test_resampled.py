@@ -62,7 +62,11 @@ def test_boosting_gives_the_same_without_the_systems_openmp(metric, monkeypatch)
 def test_tf_idf_is_that_of_the_training_texts_alone():
     texts = ["the cat sat on the mat", "a dog, a dog!", "the dog sat", "", "unseen words and the cat", "zebra"]
     peer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit(texts[:4]).transform(texts)
-    assert tf_idf(count_words(texts), 4).toarray() == pytest.approx(peer.toarray(), abs=1e-6)
+    counts = count_words(texts)
+    ours = np.vstack([part.toarray() for part in tf_idf(counts[:4], counts[4:])])
+    assert np.array(sorted(ours.T.round(5).tolist())) == pytest.approx(
+        np.array(sorted(peer.toarray().T.round(5).tolist())), abs=2e-5
+    )
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ _SECONDS_PER_CELL = 6e-9
 _SECONDS_PER_COLUMN = 1e-5
 """To encode the features and lay out the points."""
 _SECONDS_WORTH_SPLITTING = 0.008
+_SECONDS_WORTH_KEEPING = 0.1
 _PIECE_SECONDS = 0.5
 _SECONDS_PER_FIT = 1e-3
 _SECONDS_PER_RESAMPLED_PAIR = 3e-9
@@ -62,6 +63,10 @@ class _Knn(Learner):
         """By length, a text with no known word would be every other text's neighbour."""
         is_text_alone = self.pilot.text_columns and not self.pilot.width
         return "cosine" if is_text_alone and self.experiment.distance == "euclidean" else self.experiment.distance
+
+    @property
+    def _geometry(self) -> tuple[object, ...]:
+        return self.experiment.k, self.experiment.distance, self.experiment.scale
 
     @property
     def recipe(self) -> str:
@@ -98,6 +103,14 @@ class ExactKnn(_Knn):
     @property
     def tested_rows(self) -> int:
         return len(self.design.tested)
+
+    @property
+    def settings(self) -> tuple[object, ...] | None:
+        if sum(self.piece_seconds) < _SECONDS_WORTH_KEEPING:
+            return None
+        pilot, loss = self.pilot, self.experiment.scoring.confusion_loss(self.pilot.classes)
+        counted = loss.watched(pilot.classes).tolist(), loss.shares(pilot.class_counts).tolist()
+        return self.design.sizes.tolist(), self.experiment.seed, self._geometry, counted
 
     @cached_property
     def piece_seconds(self) -> list[float]:
@@ -137,6 +150,10 @@ class ResampledKnn(_Knn, ResampledLearner):
     """By scikit-learn's neighbour search. A class's probability is its share of the votes."""
 
     @property
+    def settings(self) -> tuple[object, ...]:
+        return *super().settings, self._geometry
+
+    @property
     def most_tested(self) -> int:
         affordable = MOST_PAIRS / self.pilot.rows * _SECONDS_PER_RESAMPLED_PAIR / self._seconds_per_pair
         return min(super().most_tested, max(round(affordable), FEWEST_TESTED_ROWS))
@@ -164,7 +181,7 @@ class ResampledKnn(_Knn, ResampledLearner):
         assert experiment.k != "best"
         k, by_tree = min(experiment.k, len(train)), pilot.is_dense and pilot.width <= MOST_COLUMNS_FOR_TREE
         search = NearestNeighbors(n_neighbors=k, metric=distance, algorithm="kd_tree" if by_tree else "brute")
-        with config_context(working_memory=64):
+        with config_context(working_memory=64, assume_finite=True, skip_parameter_validation=True):
             votes = pilot.labels[train][search.fit(training).kneighbors(testing, return_distance=False)]
         if pilot.is_regression:
             return votes.mean(axis=1)

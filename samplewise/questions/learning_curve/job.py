@@ -1,16 +1,17 @@
 """The learning-curve job: its shards run the learners' pieces, and their merge measures and plans."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
+from samplewise.learners.base import Arrays
 from samplewise.questions.base import Context, Progress, ShardOutput, Workload
 from samplewise.questions.learning_curve.answer import answer
 from samplewise.questions.learning_curve.measurement import measure
 from samplewise.questions.learning_curve.parameters import LearningCurveParameters
 from samplewise.questions.learning_curve.result import LearningCurveResult
+from samplewise.questions.learning_curve.reuse import packed, unpacked, work_key
 from samplewise.questions.learning_curve.setup import setup_of
 
 
@@ -20,33 +21,33 @@ def prepare(parameters: LearningCurveParameters, context: Context) -> Workload[L
 
 
 def run_shard(parameters: LearningCurveParameters, context: Context, shard: int, progress: Progress) -> ShardOutput:
-    """Each array is named after its piece."""
-    setup, output = setup_of(parameters, context), dict[str, np.ndarray]()
+    setup, by_piece = setup_of(parameters, context), dict[int, Arrays]()
     positions = setup.shards[shard]
     shares = np.array([setup.piece_seconds[position] for position in positions])
     shares /= shares.sum()
     for position, share, done in zip(positions, shares.tolist(), (shares.cumsum() - shares).tolist(), strict=True):
         progress(done)
         learner, piece = setup.pieces[position]
-        arrays = learner.run(piece, lambda part, share=share, done=done: progress(done + part * share))  # type: ignore[misc]
-        output |= {f"{position}.{name}": array for name, array in arrays.items()}
-    return output
+        by_piece[position] = learner.run(piece, lambda part, share=share, done=done: progress(done + part * share))  # type: ignore[misc]
+    return packed(by_piece)
 
 
 def merge(parameters: LearningCurveParameters, context: Context, outputs: Sequence[ShardOutput]) -> LearningCurveResult:
-    setup, by_piece = setup_of(parameters, context), defaultdict[int, dict[str, np.ndarray]](dict)
-    for output in outputs:
-        for key, array in output.items():
-            position, _, name = key.partition(".")
-            by_piece[int(position)][name] = array
-    in_order = (by_piece[position] for position in range(len(setup.pieces)))
-    results = [learner.combine(list(islice(in_order, len(learner.piece_seconds)))) for learner in setup.all_learners]
+    setup, fresh, results = setup_of(parameters, context), iter(unpacked(outputs)), []
+    for learner in setup.all_learners:
+        key = work_key(setup.sample, learner)
+        if key and learner in setup.reused:
+            pieces = unpacked([context.kept[key]])
+        else:
+            pieces = list(islice(fresh, len(learner.piece_seconds)))
+            if key:
+                context.kept[key] = packed(dict(enumerate(pieces)))
+        results.append(learner.combine(pieces))
     return answer(setup.parameters, measure(setup, results))
 
 
 def warm_up() -> None:
     """Compiles or loads every kernel, and imports the learners' libraries. It leaves no thread running."""
-    import sklearn.feature_extraction.text
     import sklearn.linear_model
     import sklearn.neighbors  # noqa: F401
 

@@ -84,6 +84,7 @@ def measure(setup: Setup, results: Sequence[Results]) -> Measurement:
     in_use = for_costs if for_costs and for_costs.threshold and not scoring.threshold else scoring
     shares = pilot.class_counts / pilot.rows if real.prevalence is None else real.prevalence
     trade = results[-1].portrait(scoring).trade if setup.scorer else None
+    sample = setup.learners[0].as_seen(setup.sample)
     return Measurement(
         learners=[
             MeasuredLearner(
@@ -102,9 +103,9 @@ def measure(setup: Setup, results: Sequence[Results]) -> Measurement:
         if real.metric.confusion
         else 1.0,
         scarcity=None if real.prevalence is None else scarcity(pilot, real.prevalence, setup.sample.classes),
-        reading=setup.sample.reading,
+        reading=sample.reading,
         findings=[
-            *setup.sample.findings,
+            *sample.findings,
             *setup.findings,
             *(found for one in own for found in one.findings),
             *_findings(setup),

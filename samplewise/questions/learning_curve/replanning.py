@@ -16,9 +16,12 @@ from samplewise.questions.learning_curve.parameters import LearningCurveParamete
 from samplewise.questions.learning_curve.result import LearningCurveResult
 from samplewise.validation import validate
 
-PLANNING_FIELDS = (*PlanningFields.model_fields, "miss_cost", "false_alarm_cost")
+PLANNING_FIELDS: tuple[str, ...] = (*PlanningFields.model_fields, "miss_cost", "false_alarm_cost")
+SCORING_FIELDS = ("metric", "at_specificity", "at_precision", "positive_class", "negative_class", "prevalence")
+"""Another value of these needs the pilot's rows, but none of its fits again."""
 TARGETS = ("target_error", "target_score")
 SAME_RATIO = 1e-6
+NEW_JOB = "a new job on the same `dataset_id`, which reuses the fits"
 
 
 class _OnlyPlanningFields(Parameters):
@@ -27,12 +30,14 @@ class _OnlyPlanningFields(Parameters):
     def _refuse_measured_fields(cls, given: Any) -> Any:
         for name in given if isinstance(given, dict) else ():
             if name in LearningCurveParameters.model_fields and name not in PLANNING_FIELDS:
-                detail = f"A plan changes only the target, budget and costs. Another `{name}` needs a new job."
+                cure = NEW_JOB if name in SCORING_FIELDS else "a new job"
+                detail = f"A plan changes only the target, budget and costs. Another `{name}` needs {cure}."
                 raise InvalidInput("needs_new_job", detail, field=name, candidates=PLANNING_FIELDS)
         return given
 
 
 PlanChanges = optional_fields("PlanChanges", LearningCurveParameters, PLANNING_FIELDS, base=_OnlyPlanningFields)
+GoalChanges = optional_fields("GoalChanges", LearningCurveParameters, (*PLANNING_FIELDS, *SCORING_FIELDS))
 
 
 class _Kept(BaseModel):
@@ -55,9 +60,13 @@ def with_changes(fields: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[
     return {name: value for name, value in {**fields, **replaced, **changes}.items() if value is not None}
 
 
+def _is_same_ratio(one: float | None, other: float | None) -> bool:
+    return math.isclose(one or 0, other or 0, rel_tol=SAME_RATIO)
+
+
 def require_same_threshold(measured_ratio: float | None, ratio: float | None, cure: str) -> None:
     """The ratio of the two costs decides which rows are called positive, so it is part of what was measured."""
-    if math.isclose(ratio or 0, measured_ratio or 0, rel_tol=SAME_RATIO):
+    if _is_same_ratio(measured_ratio, ratio):
         return
     cause = f"with a miss worth {measured_ratio:.6g} false alarms" if measured_ratio else "with all mistakes alike"
     detail = f"The rows were measured {cause}. Another ratio of `miss_cost` to `false_alarm_cost` moves the threshold"
@@ -66,8 +75,17 @@ def require_same_threshold(measured_ratio: float | None, ratio: float | None, cu
 
 def change(parameters: LearningCurveParameters, changes: Mapping[str, Any]) -> LearningCurveParameters:
     changed = validate(LearningCurveParameters, with_changes(parameters.model_dump(), changes))
-    require_same_threshold(parameters.miss_ratio, changed.miss_ratio, "a new job")
+    require_same_threshold(parameters.miss_ratio, changed.miss_ratio, NEW_JOB)
     return changed
+
+
+def rescore(parameters: LearningCurveParameters, changes: Mapping[str, Any]) -> LearningCurveParameters | None:
+    """Another metric drops the target and the operating point, which were about the old one."""
+    if changes.get("metric", parameters.metric) != parameters.metric:
+        changes = dict.fromkeys((*TARGETS, "at_specificity", "at_precision")) | dict(changes)
+    changed = validate(LearningCurveParameters, with_changes(parameters.model_dump(), changes))
+    is_same = all(getattr(changed, name) == getattr(parameters, name) for name in SCORING_FIELDS)
+    return None if is_same and _is_same_ratio(parameters.miss_ratio, changed.miss_ratio) else changed
 
 
 REPLANNING = Replanning(
@@ -76,5 +94,7 @@ REPLANNING = Replanning(
     format=1,
     keep=keep,
     change=change,
+    goal_changes=GoalChanges,
+    rescore=rescore,
     answer=lambda parameters, kept: answer(parameters, kept_measurement(kept)),
 )

@@ -81,13 +81,14 @@ class LearningCurveResult(PlanningResult):
     """What this was planned from, while it is in the process that measured it."""
 
     def replan(self, **fields: Any) -> Self:
-        """The plan for another target, budget or cost, with nothing measured again.
+        """The plan for another target, budget, cost or metric, with no model fitted again.
 
         Parameters
         ----------
         **fields
-            Any of `target_error`, `target_score`, `budget`, `at`, `confidence`, `assurance` and the costs. The others
-            keep their values, None restores a default, and either target replaces the old one.
+            Any of `target_error`, `target_score`, `budget`, `at`, `confidence`, `assurance`, the costs, `metric`,
+            `at_specificity`, `at_precision`, `positive_class`, `negative_class` and `prevalence`. The others keep their
+            values, and None restores a default. Either target replaces the old one, and another metric drops it.
         """
         if self._reporter is None:
             raise InvalidInput("no_plan", "Only a result that a call returned can be planned again.")

@@ -1,6 +1,6 @@
 """A request held against its data: which learners are to be measured, and how their work is dealt into shards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -22,6 +22,7 @@ from samplewise.planning.target import check_target
 from samplewise.planning.terms import Terms, capitalised
 from samplewise.questions.base import Context
 from samplewise.questions.learning_curve.parameters import LearningCurveParameters
+from samplewise.questions.learning_curve.reuse import work_key
 from samplewise.questions.learning_curve.scoring import as_measured, scoring_for
 from samplewise.report.formatting import count
 from samplewise.sharding import deal, shard_count
@@ -46,6 +47,8 @@ class Setup:
     scorer: Learner | None
     """Gives the scores that a lone exact k-NN lacks."""
     findings: list[Finding]
+    reused: Sequence[Learner] = ()
+    """Those whose work an earlier job has done."""
 
     @property
     def all_learners(self) -> list[Learner]:
@@ -53,7 +56,8 @@ class Setup:
 
     @cached_property
     def pieces(self) -> list[tuple[Learner, int]]:
-        return [(learner, piece) for learner in self.all_learners for piece in range(len(learner.piece_seconds))]
+        to_run = [learner for learner in self.all_learners if learner not in self.reused]
+        return [(learner, piece) for learner in to_run for piece in range(len(learner.piece_seconds))]
 
     @cached_property
     def piece_seconds(self) -> list[float]:
@@ -62,7 +66,7 @@ class Setup:
     @cached_property
     def shards(self) -> list[list[int]]:
         """The positions in `pieces` that each shard runs."""
-        seconds, most = sum(self.piece_seconds), min(MOST_SHARDS, len(self.pieces))
+        seconds, most = sum(self.piece_seconds), min(MOST_SHARDS, len(self.pieces) or 1)
         shards = shard_count(seconds, worth_splitting=SECONDS_WORTH_SPLITTING, shard_seconds=SHARD_SECONDS, most=most)
         return deal(self.piece_seconds, shards)
 
@@ -99,23 +103,17 @@ def _set_up(parameters: LearningCurveParameters, context: Context) -> Setup:
     scorer = KnnScores(replace(experiment, k=K_FOR_SCORES)) if needs_scorer else None
     findings += context.findings
     findings += _about_sizes(parameters, pilot, pilot.units - 1 if is_exact_alone else largest_size(pilot.units))
-    return Setup(parameters.model_copy(update=filled), sample, scoring, experiment, learners, scorer, findings)
+    setup = Setup(parameters.model_copy(update=filled), sample, scoring, experiment, learners, scorer, findings)
+    reused = [one for one in setup.all_learners if (key := work_key(sample, one)) and key in context.kept]
+    return replace(setup, reused=reused)
 
 
 def _sample(parameters: LearningCurveParameters, context: Context) -> Sample:
-    """A metric or an estimator for quantities makes one of a label such as a rating, which could be either."""
-    assert context.dataset is not None
-    options = parameters
-    if parameters.learner == "knn" and parameters.text is None:
-        options = parameters.model_copy(update={"text": []})
-    sample = context.dataset.sample(options, context.limits)
     wanted = {
         "metric": parameters.metric and METRICS[parameters.metric].task,
         "learner": context.estimator and context.estimator.task,
     }
-    could_be_either = len(sample.classes) > 2 and all(parse_amount(name) is not None for name in sample.classes)
-    if "regression" in wanted.values() and parameters.task == "auto" and could_be_either:
-        sample = context.dataset.sample(options.model_copy(update={"task": "regression"}), context.limits)
+    sample = context.sample or _draw(parameters, context, prefers_quantity="regression" in wanted.values())
     for field, task in wanted.items():
         if task and task != sample.reading.task:
             asker = f"The metric '{parameters.metric}'" if field == "metric" else "Your estimator"
@@ -123,6 +121,19 @@ def _sample(parameters: LearningCurveParameters, context: Context) -> Sample:
             cure = f"Choose a metric such as {other}" if field == "metric" else "Give one for that"
             detail = f"{asker} is for {task}, but {quoted(sample.reading.label)} is read as {read_as}. {cure}"
             raise InvalidInput("metric_does_not_fit", f"{detail}, or set `task={task}`.", field=field)
+    return sample
+
+
+def _draw(parameters: LearningCurveParameters, context: Context, *, prefers_quantity: bool) -> Sample:
+    """A metric or an estimator for quantities makes one of a label such as a rating, which could be either."""
+    assert context.dataset is not None
+    options = parameters
+    if parameters.learner == "knn" and parameters.text is None:
+        options = parameters.model_copy(update={"text": []})
+    sample = context.dataset.sample(options, context.limits)
+    could_be_either = len(sample.classes) > 2 and all(parse_amount(name) is not None for name in sample.classes)
+    if prefers_quantity and parameters.task == "auto" and could_be_either:
+        return context.dataset.sample(options.model_copy(update={"task": "regression"}), context.limits)
     return sample
 
 
