@@ -1,7 +1,6 @@
 """Requests to a running service, repeated while their failure may pass."""
 
 import time
-from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from pydantic import ValidationError
 
 from samplewise.data_file import DataFile
 from samplewise.errors import InvalidInput, SamplewiseError, Unavailable
+from samplewise.form_fields import as_form
 from samplewise.interface.request import Request
 from samplewise.problem import Problem
 from samplewise.running import ShowProgress
@@ -56,7 +56,7 @@ class Connection:
             if not isinstance(rows, DataFile):
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="samplewise-")))
                 rows = DataFile(saved := rows.save(folder), saved.name, request.reading)
-            form = _as_form(fields | rows.options.model_dump(exclude_unset=True))
+            form = as_form(fields | rows.options.model_dump(exclude_unset=True))
             file = (rows.filename, stack.enter_context(rows.path.open("rb")))
             return self.send("POST", path, headers=headers, data=form, files={"file": file})
 
@@ -126,14 +126,3 @@ class Connection:
 
 def _why(cause: httpx.HTTPError) -> str:
     return str(cause).rstrip(".") or type(cause).__name__
-
-
-def _as_form(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """A mapping becomes a repeated `name=value`."""
-    if fields.get("text") == []:  # The service would take it as left out, and look for text.
-        raise InvalidInput("invalid_field", "An upload cannot say `text=[]`. Use `leave_out`.", field="text")
-    return {
-        name: [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
-        for name, value in fields.items()
-        if value is not None
-    }
