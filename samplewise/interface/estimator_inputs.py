@@ -62,7 +62,8 @@ class EstimatorInputs:
 
     def inputs(self, sample: Sample) -> Any:
         """Where taking a column out would shift the positions that a pipeline counts, it holds zeros instead."""
-        absent = set(self._table.names) - set(sample.feature_columns)
+        features = set(sample.feature_columns)
+        absent = self._names_of([at for at, name in enumerate(self._table.names) if name not in features])
         wanted = self._wanted
         if _is_records(self._given):
             return [{key: cell for key, cell in row.items() if tidy(str(key)) not in absent} for row in self._given]
@@ -75,7 +76,11 @@ class EstimatorInputs:
         return _zeroed_frame(frame, [name in absent for name in self._names if name in shown])
 
     def _find(self, references: Iterable[str], option: str) -> set[str]:
-        return {self._table.names[self._table.find(reference, option)] for reference in references}
+        return self._names_of(self._table.find_all(references, option))
+
+    def _names_of(self, columns: list[int]) -> set[str]:
+        """With the names of whole vectors too, since the caller's frame has one column for each."""
+        return {*(self._table.names[column] for column in columns), *self._table.short_names(columns)}
 
 
 def _given_columns(pilot: Pilot | None, table: Table) -> tuple[Any, list[str]]:

@@ -90,9 +90,9 @@ def _roles(setup: Setup, table: Table, options: FileOptions) -> Roles:
         "distance": parameters.distance,
         "k": None if parameters.k == 1 else parameters.k,  # A tiny first batch has room for one neighbour only.
         "group": reading.group,
-        "leave_out": [entry.column for entry in reading.left_out][:MAX_NAMED_COLUMNS],
-        "keep": [table.names[table.find(name, "keep")] for name in parameters.keep],
-        "categories": [table.names[column] for column in sorted(sample.encoding.categories)][:MAX_NAMED_COLUMNS],
+        "leave_out": _named(table, table.find_all((entry.column for entry in reading.left_out), "leave_out")),
+        "keep": _named(table, table.find_all(parameters.keep, "keep")),
+        "categories": _named(table, sorted(sample.encoding.categories)),
         "text": reading.text_columns,
     }
     if setup.scoring.named is not None and not (parameters.positive_class or parameters.negative_class):
@@ -105,6 +105,13 @@ def _roles(setup: Setup, table: Table, options: FileOptions) -> Roles:
     )
 
 
+def _named(table: Table, columns: list[int]) -> list[str]:
+    """As a field's value. A long vector's entries are too many to be named one by one."""
+    if len(columns) <= MAX_NAMED_COLUMNS:
+        return [table.names[column] for column in columns]
+    return table.short_names(columns)[:MAX_NAMED_COLUMNS]
+
+
 def _held(study: StudyState, roles: Roles, dataset: Dataset, limits: Limits) -> tuple[Roles, list[Finding]]:
     """The roles, with what it takes to hold them on the grown table.
 
@@ -112,7 +119,9 @@ def _held(study: StudyState, roles: Roles, dataset: Dataset, limits: Limits) -> 
     """
     fields, findings = dict(roles.fields), []
     group, is_free = dataset.describe().group, not (fields.get("group") or study.fields.get("no_group"))
-    if is_free and group and group in fields["leave_out"] and group not in study.fields.get("leave_out", ()):
+    table = dataset.table()
+    left_out_by_caller = [table.names[at] for at in table.find_all(study.fields.get("leave_out", ()), "leave_out")]
+    if is_free and group and group in fields["leave_out"] and group not in left_out_by_caller:
         fields |= {"group": group, "leave_out": [name for name in fields["leave_out"] if name != group]}
         message = f"Rows now share values of {quoted(group)}, so from this round on its groups are held out whole."
         findings.append(Finding("group_detected", message))
@@ -128,8 +137,8 @@ def _joined(
     """Every labelled row once, and where the new ones start."""
     fields, column_of = roles.fields, {name: column for column, name in enumerate(known.names)}
     identifying = [*roles.features, *filter(None, [fields.get("group")])]
-    worded = {*fields["categories"], *fields["text"]}
-    amounts = [name for name in roles.features if name not in worded]
+    worded = set(known.find_all([*fields["categories"], *fields["text"]], "categories"))
+    amounts = [name for name in roles.features if column_of[name] not in worded]
     amounts += [fields["label"]] * (fields["task"] == "regression")
     table, findings = stack(known, batch, [fields["label"], *identifying], amounts)
 
@@ -146,8 +155,8 @@ def _joined(
     if fields["task"] == "classification":
         _require_known_classes(table, label, split)
 
-    columns, spare = ([column_of[name] for name in names] for names in (identifying, fields["leave_out"]))
-    stacked = Stacked(table, split, label, np.array(columns, np.int64), spare)
+    columns = np.array([column_of[name] for name in identifying], np.int64)
+    stacked = Stacked(table, split, label, columns, known.find_all(fields["leave_out"], "leave_out"))
     twins = known_rows(stacked, holds, keeps_repeats=study.fields.get("repeats") == "keep")
     again, rows = np.flatnonzero(twins != NEW), np.arange(split)
     if len(again):

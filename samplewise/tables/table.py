@@ -1,7 +1,9 @@
 """A typed table: every column of a file, before any is chosen as label, group or feature."""
 
 import difflib
-from collections.abc import Callable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Outcome = TypeVar("Outcome")
+
+VECTOR_ENTRY = re.compile(r"(.+?)\[\d+\]")
+"""A column of vectors is read as one column for each entry: `name[0]`, `name[1]` and so on."""
 
 
 def narrowest(values: np.ndarray) -> np.ndarray:
@@ -147,19 +152,51 @@ class Table:
         left, right = self.codes(first), self.codes(second)
         return left.max() == right.max() == len(np.unique(left * len(self) + right)) - 1
 
-    @cached_property
-    def _folded_names(self) -> list[str]:
-        return [fold(name) for name in self.names]
-
     def find(self, reference: str, option: str) -> int:
-        """The column with this name, else with this name in other letter case, else at this position."""
-        if reference in self.names:
-            return self.names.index(reference)
-        if self._folded_names.count(fold(reference)) == 1:
-            return self._folded_names.index(fold(reference))
+        """The one column that the caller means by the value of this option."""
+        first, *others = self._find(reference, option)
+        if others:
+            name = self.names[first]
+            detail = f"`{option}` takes one column, and {quoted(reference)} is a vector. Name an entry: {quoted(name)}."
+            raise InvalidInput("invalid_field", detail, field=option, column=reference, candidates=[name])
+        return first
+
+    def find_all(self, references: Iterable[str], option: str) -> list[int]:
+        """The columns that the caller means by a list. A vector's name means all its entries."""
+        return [column for reference in references for column in self._find(reference, option)]
+
+    def short_names(self, columns: Iterable[int]) -> list[str]:
+        """The columns' names, with a vector's own name in place of its entries if all are among them."""
+        name_of = {column: self.names[column] for column in columns}
+        for name, entries in self._columns_by_name.items():
+            if all(entry in name_of for entry in entries):
+                name_of |= dict.fromkeys(entries, name)
+        return list(dict.fromkeys(name_of.values()))
+
+    @cached_property
+    def _columns_by_name(self) -> dict[str, list[int]]:
+        own, vectors = {name: [column] for column, name in enumerate(self.names)}, defaultdict(list)
+        for column, name in enumerate(self.names):
+            if (entry := VECTOR_ENTRY.match(name)) and entry[1] not in own:
+                vectors[entry[1]].append(column)
+        return own | vectors
+
+    @cached_property
+    def _names_by_folded(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self._columns_by_name:
+            names[fold(name)].append(name)
+        return names
+
+    def _find(self, reference: str, option: str) -> list[int]:
+        """By name, else by that name in other letter case, else by position."""
+        if reference in self._columns_by_name:
+            return self._columns_by_name[reference]
+        if len(alike := self._names_by_folded.get(fold(reference), [])) == 1:
+            return self._columns_by_name[alike[0]]
         width = len(self.names)
         if reference.removeprefix("-").isdecimal() and 1 <= abs(position := int(reference)) <= width:
-            return position - 1 if position > 0 else width + position
+            return [position - 1 if position > 0 else width + position]
         near = difflib.get_close_matches(reference[:60], self.names[:2_000], n=3)
         hint = f"Did you mean {quoted(near[0])}?" if near else f"The columns are {listed(map(quoted, self.names), 12)}."
         raise InvalidInput(

@@ -1,8 +1,13 @@
 """Options that name columns mean the same in this process, on a service and to a caller's estimator."""
 
 import numpy as np
+from sklearn.svm import SVC
 
 import samplewise
+from samplewise.interface.estimator_inputs import EstimatorInputs
+from samplewise.interface.pilots import frame_pilot
+from samplewise.tables.options import ColumnOptions, FileOptions
+from samplewise.tables.sampling.build import build_sample
 
 
 def test_an_empty_list_of_text_columns_reaches_a_service(service, frame):
@@ -14,3 +19,11 @@ def test_an_empty_list_of_text_columns_reaches_a_service(service, frame):
         plan = client.plan(frame, **asked, text=[], keep=[])
     assert (plan.data.text_columns, plan.data.columns_used) == ([], ["tenure", "spend", "region"])
     assert plan.curve == samplewise.plan(frame, **asked, text=[]).curve
+
+
+def test_an_estimator_is_not_given_a_vector_that_is_left_out(frame):
+    frame["embedding"] = np.random.default_rng(0).normal(size=(len(frame), 3)).tolist()
+    options, pilot = ColumnOptions(label="churn", leave_out=["embedding"]), frame_pilot(frame)
+    table = pilot.table(FileOptions(), samplewise.Limits())
+    sample = build_sample(table, options, samplewise.Limits())
+    assert list(EstimatorInputs(SVC(), pilot, table, options).inputs(sample)) == ["tenure", "spend", "region"]

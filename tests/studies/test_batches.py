@@ -167,3 +167,11 @@ def test_sparse_rows_are_joined(start):
     study.add(first(80), "npz")
     assert study.add(first(120), "npz").rows == 120
     assert (study.dataset.table().sparse != X).nnz == 0
+
+
+@pytest.mark.parametrize("spelling", ["patient_id", "PATIENT_ID", "-1"])
+def test_an_id_that_the_caller_left_out_never_becomes_the_group(start, spelling):
+    patients, study = fine(100).assign(patient_id=[f"P{n:03}" for n in range(100)]), start(leave_out=[spelling])
+    study.add(patients)
+    study.add(pd.concat([patients.assign(b=patients.b + visit, c=patients.c * (1 + visit)) for visit in (1, 2)]))
+    assert study.sample().reading.group is None

@@ -46,7 +46,7 @@ class _Suspects:
 def assign_roles(table: Table, label: int, task: Task, options: ColumnOptions, limits: Limits) -> Roles:
     group = None if options.group is None else table.find(options.group, "group")
     dropped, kept, categories, texts = (
-        {table.find(name, option) for name in getattr(options, option) or ()}
+        set(table.find_all(getattr(options, option) or (), option))
         for option in ("leave_out", "keep", "categories", "text")
     )
     _check_one_role_each(
