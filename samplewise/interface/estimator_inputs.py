@@ -12,7 +12,7 @@ from scipy.sparse import diags_array, issparse
 
 from samplewise.errors import InvalidInput
 from samplewise.interface.pilots import ArrayPilot, FramePilot, Pilot
-from samplewise.tables.cells import tidy
+from samplewise.tables.cells import EXACT_IN_FLOAT64, tidy
 from samplewise.tables.formats.frames import is_frame
 from samplewise.tables.options import ColumnOptions
 from samplewise.tables.reading import quoted
@@ -38,8 +38,7 @@ class EstimatorInputs:
     def __init__(self, model: Any, pilot: Pilot | None, table: Table, options: ColumnOptions) -> None:
         """With no `pilot`, the table came from a file."""
         self._table, self._options = table, options
-        label = choose_label(table) if options.label is None else table.find(options.label, "label")
-        self._label = table.names[label]
+        self._label = table.names[choose_label(table, options.label)]
         self._group = self._find([options.group] if options.group else [], "group")
         self._left_out = self._find(options.leave_out, "leave_out")
         self._given, self._names = _given_columns(pilot, table)
@@ -108,12 +107,12 @@ def _as_frame(columns: pa.Table) -> Any:
 
 
 def _column(table: Table, at: int) -> pa.Array:
+    if at in table.words:
+        codes = table.word_codes(at)
+        return pa.array(table.words[at].levels).take(pa.array(codes, mask=codes < 0))
     values = table.values[:, at].astype(np.float64)
-    if at not in table.words:
-        is_whole = table.profile.distinct[at] and not table.profile.missing[at] and np.abs(values).max() < 2**53
-        return pa.array(values.astype(np.int64) if is_whole else values)
-    gaps = np.isnan(values)
-    return pa.array(table.words[at].levels).take(pa.array(np.where(gaps, 0, values).astype(np.int64), mask=gaps))
+    is_whole = table.profile.distinct[at] and not table.profile.missing[at] and np.abs(values).max() < EXACT_IN_FLOAT64
+    return pa.array(values.astype(np.int64) if is_whole else values)
 
 
 def _wanted(model: Any, positions: list[str]) -> Wanted:

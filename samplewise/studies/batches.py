@@ -20,9 +20,9 @@ from samplewise.studies.drift import about_drift, moved_columns
 from samplewise.studies.overlap import NEW, Holds, Stacked, known_rows
 from samplewise.studies.study import Roles, Round, StudyState
 from samplewise.tables.dataset import Dataset
+from samplewise.tables.formats.findings import about_file
 from samplewise.tables.options import MAX_NAMED_COLUMNS, FileOptions
 from samplewise.tables.reading import counted, listed, quoted
-from samplewise.tables.sampling.cautions import about_file
 from samplewise.tables.size import check_shape
 from samplewise.tables.table import Table
 

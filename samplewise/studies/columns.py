@@ -5,7 +5,15 @@ import scipy
 
 from samplewise.errors import InvalidInput
 from samplewise.findings import Finding
-from samplewise.tables.cells import FALSE_WORDS, TRUE_WORDS, fold, number_text, parse_amount
+from samplewise.tables.cells import (
+    EXACT_IN_FLOAT64,
+    FALSE_WORDS,
+    TRUE_WORDS,
+    alphabetical,
+    fold,
+    number_text,
+    parse_amount,
+)
 from samplewise.tables.dates import day_numbers
 from samplewise.tables.reading import FileReading, listed, quoted
 from samplewise.tables.table import Table, Words, narrowest
@@ -66,9 +74,8 @@ def _require_numbers(batch: Table, position: int) -> None:
         return
     for code, level in enumerate(words.levels):
         if parse_amount(level) is None:
-            row = int((batch.values[:, position] == code).argmax())
             complaint = f"{quoted(level)} is not a number, as the study's other rows have here. Correct or empty it."
-            raise batch.cell_error("not_a_number", row, position, complaint)
+            raise batch.cell_error("not_a_number", batch.first_row_with(position, code), position, complaint)
 
 
 def _shared_codes(known: Table, column: int, batch: Table, position: int) -> tuple[np.ndarray, Words | None]:
@@ -89,7 +96,7 @@ def _shared_codes(known: Table, column: int, batch: Table, position: int) -> tup
         for text, meaning in zip(texts, meanings[1], strict=True)
     ]
     is_boolean = known.type_of(column) == "boolean" and set(spellings) <= set(own)
-    levels = own if is_boolean else sorted({*own, *spellings}, key=lambda level: (level.casefold(), level))
+    levels = own if is_boolean else alphabetical([*own, *spellings])
     code_of = {level: code for code, level in enumerate(levels)}
     sides = (own, own_codes), (spellings, codes)
     values = np.concatenate([np.array([*(code_of[text] for text in side), np.nan])[at] for side, at in sides])
@@ -100,15 +107,15 @@ def _shared_codes(known: Table, column: int, batch: Table, position: int) -> tup
 
 def _as_words(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
     """Each row's position among the texts, which is -1 for a missing cell."""
-    cells = table.values[:, column]
     if column in table.words:
-        return np.nan_to_num(cells, nan=-1).astype(np.int64), table.words[column].levels
+        return table.word_codes(column), table.words[column].levels
+    cells = table.values[:, column]
     numbers = np.unique(cells[~np.isnan(cells)])
     return np.where(np.isnan(cells), -1, np.searchsorted(numbers, cells)), [number_text(value) for value in numbers]
 
 
 def _meaning(text: str) -> object:
-    if (amount := parse_amount(text)) and not amount.unit and abs(amount.value) < 2**53:
+    if (amount := parse_amount(text)) and not amount.unit and abs(amount.value) < EXACT_IN_FLOAT64:
         return amount.value
     return text if len(text) <= LONGEST_CODE and fold(text) != "ok" else fold(text)
 

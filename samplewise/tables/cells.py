@@ -44,6 +44,8 @@ DIGITS: dict[Decimal, re.Pattern[str]] = {
 SIGNS = str.maketrans("−–’", "--'")
 SEPARATORS = str.maketrans("", "", ".,' ")
 LONGEST_NUMBER = 80
+EXACT_IN_FLOAT64 = 2**53
+"""From here on, a float loses the last digits of a whole number."""
 
 
 class Amount(NamedTuple):
@@ -64,6 +66,11 @@ def fold(text: str) -> str:
     return folded.rstrip(".") or folded
 
 
+def alphabetical(texts: Iterable[str]) -> list[str]:
+    """The distinct texts, with letter case only breaking ties."""
+    return sorted(set(texts), key=lambda text: (text.casefold(), text))
+
+
 def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
@@ -79,9 +86,8 @@ def parse_amount(text: str, decimal: Decimal = ".") -> Amount | None:
     match = _match_amount(text)
     if not match:
         return None
-    digits = DIGITS[decimal].fullmatch(match["digits"]) or DIGITS["," if decimal == "." else "."].fullmatch(
-        match["digits"]
-    )
+    other: Decimal = "," if decimal == "." else "."
+    digits = DIGITS[decimal].fullmatch(match["digits"]) or DIGITS[other].fullmatch(match["digits"])
     if not digits:
         return None
     percent = match["unit"] == "%"

@@ -16,13 +16,13 @@ def day_numbers(table: Table, column: int) -> np.ndarray:
     """Days as spreadsheets count them, and NaN for a missing cell."""
     from dateutil.parser import parse
 
-    levels, codes = table.words[column].levels, table.values[:, column]
+    levels, codes = table.words[column].levels, table.word_codes(column)
     short = {code: match for code, text in enumerate(levels) if (match := DAY_AND_MONTH.match(text))}
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in short.values())
     settled = day_first or any(int(match[3]) > 12 for match in short.values())
 
     days = np.full(len(levels) + 1, np.nan)
-    for code in np.unique(codes[~np.isnan(codes)]).astype(int).tolist():
+    for code in np.unique(codes[codes >= 0]).tolist():
         complaint = None
         try:
             moment = parse(levels[code], default=SPREADSHEET_EPOCH, dayfirst=day_first and code in short)
@@ -35,5 +35,5 @@ def day_numbers(table: Table, column: int) -> np.ndarray:
             complaint = "could have the day or the month first"
         if complaint:
             advice = f"{quoted(levels[code])} {complaint}. Write dates like 2024-01-31."
-            raise table.cell_error("bad_date", int((codes == code).argmax()), column, advice)
-    return days[np.nan_to_num(codes, nan=-1).astype(int)]
+            raise table.cell_error("bad_date", table.first_row_with(column, code), column, advice)
+    return days[codes]

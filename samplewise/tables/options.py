@@ -41,9 +41,9 @@ class FileOptions(BaseModel):
 
     @property
     def missing_numbers(self) -> list[float] | None:
-        return (
-            None if self.missing is None else [float(number) for number in re.findall(r"[-+\d][^,;\s]*", self.missing)]
-        )
+        if self.missing is None:
+            return None
+        return [float(number) for number in re.findall(r"[-+\d][^,;\s]*", self.missing)]
 
     @field_validator("separator")
     @classmethod

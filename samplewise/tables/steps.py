@@ -20,6 +20,11 @@ def steps(length: int, breadth: int, cells: int = CELLS_PER_STEP) -> Iterator[sl
     return (slice(start, start + step) for start in range(0, length, step))
 
 
+def spot_check(items: list[Item], count: int) -> list[Item]:
+    """Evenly spaced items to judge the rest by: all of a short list, and from `count` to twice that of a long one."""
+    return items[:: max(1, len(items) // count)]
+
+
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
     """Like `map`, running a little ahead. A single item starts no thread."""
     items = iter(items)

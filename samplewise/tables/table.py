@@ -45,7 +45,12 @@ def unique_names(names: list[str], taken: tuple[str, ...] = ()) -> list[str]:
     return list(unique)
 
 
+def cell_error(code: str, row_number: int, name: str, complaint: str) -> InvalidInput:
+    return InvalidInput(code, f"Row {row_number}, column {quoted(name)}: {complaint}", row=row_number, column=name)
+
+
 def _count_whole_values(ordered: np.ndarray) -> np.ndarray:
+    """For each sorted column, its number of different values, or 0 unless all are whole."""
     changes = np.bitwise_count(np.packbits(ordered[:, 1:] > ordered[:, :-1], axis=1)).sum(axis=1, dtype=np.int64)
     return np.where((np.floor(ordered) < ordered).any(axis=1), 0, changes + 1)
 
@@ -91,7 +96,7 @@ class Table:
 
     @property
     def is_arrays(self) -> bool:
-        """Whether the caller has already told features from labels."""
+        """Whether the features came apart from the labels, as `X` and `y`."""
         return self.file.format in ("npz", "inline", "arrays", "libsvm")
 
     @cached_property
@@ -141,6 +146,13 @@ class Table:
 
     def text_of(self, column: int, value: float) -> str:
         return self.words[column].levels[int(value)] if column in self.words else number_text(value)
+
+    def word_codes(self, column: int) -> np.ndarray:
+        """In a column of words, each row's position among the levels, and -1 for a missing cell."""
+        return np.nan_to_num(self.values[:, column], nan=-1).astype(np.int64)
+
+    def first_row_with(self, column: int, value: float) -> int:
+        return int((self.values[:, column] == value).argmax())
 
     def codes(self, column: int) -> np.ndarray:
         """Each row's value as 0, 1, …, with missing cells sharing the last code."""
@@ -208,5 +220,4 @@ class Table:
         )
 
     def cell_error(self, code: str, row: int, column: int, complaint: str) -> InvalidInput:
-        number, name = int(self.row_numbers[row]), self.names[column]
-        return InvalidInput(code, f"Row {number}, column {quoted(name)}: {complaint}", row=number, column=name)
+        return cell_error(code, int(self.row_numbers[row]), self.names[column], complaint)

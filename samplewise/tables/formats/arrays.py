@@ -9,7 +9,7 @@ import numpy as np
 
 from samplewise.errors import InvalidInput
 from samplewise.limits import Limits
-from samplewise.tables.cells import number_text, tidy
+from samplewise.tables.cells import EXACT_IN_FLOAT64, number_text, tidy
 from samplewise.tables.formats.missing_codes import without_missing_codes
 from samplewise.tables.options import FileOptions
 from samplewise.tables.reading import FileReading, Format, counted
@@ -121,7 +121,7 @@ def _coded(name: str, array: np.ndarray, rows: int) -> tuple[np.ndarray, Words |
             field=name,
         )
     array = array.ravel()
-    if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.abs(array.astype(float)).max() < 2**53):
+    if array.dtype.kind == "f" or (array.dtype.kind in "iu" and np.abs(array.astype(float)).max() < EXACT_IN_FLOAT64):
         return array.astype(np.float64), None
     items = array.tolist()
     texts = {item: _text(item) for item in set(items)}

@@ -42,19 +42,20 @@ def find_clutter(grid: Grid, texts: dict[int, Texts]) -> dict[str, np.ndarray]:
     worded_names = sum(1 for name in grid.layout.names[:50] if name and not parse_amount(name))
     found = {
         "blank": filled == 0,
-        "repeated header": headings >= max(worded_names, 1) if worded_names > 1 else (headings > 0) & (grid.width > 2),
+        "repeated header": headings >= worded_names if worded_names > 1 else (headings > 0) & (grid.width > 2),
         "totals": totals & (filled < grid.width),
         "remark": comments & (ragged | (filled == 1)),
     }
     clutter = np.logical_or.reduce(list(found.values()))
     remaining = np.flatnonzero(~clutter)
-    for row in remaining[np.argsort(grid.row_numbers[remaining], kind="stable")][: -LONGEST_FOOTER - 1 : -1].tolist():
+    from_bottom = remaining[np.argsort(grid.row_numbers[remaining], kind="stable")][::-1]
+    for row in from_bottom[:LONGEST_FOOTER].tolist():
         reason = _footer_reason(grid, texts, row, int(filled[row]), clutter)
         if not reason:
             break
         found[reason][row] = clutter[row] = True
-    for number in grid.row_numbers[ragged & ~clutter][:1].tolist():
-        raise grid.ragged_error(number, grid.ragged[number])
+    if faulty := grid.row_numbers[ragged & ~clutter].tolist():
+        raise grid.ragged_error(faulty[0], grid.ragged[faulty[0]])
     return found
 
 
@@ -78,6 +79,7 @@ def _footer_reason(grid: Grid, texts: dict[int, Texts], row: int, filled: int, c
         is_prose = len(cells) == filled and not any(parse_amount(text.levels[code]) for text, code in cells)
         if is_unique and is_prose and filled <= min(2, (grid.width + 1) // 3) and _stands_apart(grid, row, text):
             return "remark"
+    # Totals without a word: the row is half of what its columns add up to with it.
     columns = np.flatnonzero((np.abs(grid.numbers[row]) > 0) & (grid.numbers[row] != 1))[:4]
     if len(columns) >= (1 if filled < grid.width else 3) and len(grid.numbers) > 5:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -39,7 +39,7 @@ csv.field_size_limit(max(csv.field_size_limit(), 2**30))
 def read_delimited(text: TextIO, size: int, options: FileOptions, limits: Limits) -> tuple[Grid, Dialect]:
     """`text` must translate line ends. `size` is roughly its length."""
     lines = lines_of(text)
-    deque(islice(lines, options.skip_rows or 0), maxlen=0)
+    deque(islice(lines, options.skip_rows or 0), maxlen=0)  # reads these lines, and keeps none
     head = _head(lines)
     if not head.strip(SEPARATORS + ' "\n'):
         raise InvalidInput("empty_file", "The file has no rows" + (" below `skip_rows`." if options.skip_rows else "."))

@@ -1,13 +1,23 @@
-"""Findings about cells and columns that were not read as they stand."""
+"""Findings about the rows, sheets, cells and columns of a file that were not read as they stand."""
 
 from samplewise.findings import Finding
 from samplewise.tables.cells import number_text
-from samplewise.tables.reading import CodedCells, FileReading, counted, listed, quoted
+from samplewise.tables.reading import CodedCells, FileReading, SkippedRows, counted, listed, quoted
 
 MOST_NAMED = 5
 
 
-def about_cells(file: FileReading) -> list[Finding]:
+def about_file(file: FileReading) -> list[Finding]:
+    findings = []
+    if skipped := [rows for rows in file.skipped_rows if rows.reason != "blank"]:
+        findings.append(Finding("rows_skipped", f"Not read as data: {listed(map(_rows, skipped))}."))
+    if file.sheet and file.other_sheets:
+        others = listed(map(quoted, file.other_sheets))
+        findings.append(Finding("other_sheets", f"Read sheet {quoted(file.sheet)}, not {others}. `sheet` chooses."))
+    return findings + _about_cells(file)
+
+
+def _about_cells(file: FileReading) -> list[Finding]:
     findings = []
     if codes := [f"{cells.text} {_place(cells)}" for cells in file.coded_cells if cells.value is None]:
         remedy = "If these are real values, send the table as a file with `missing=none`."
@@ -22,6 +32,11 @@ def about_cells(file: FileReading) -> list[Finding]:
         names = listed(map(quoted, file.skipped_columns), MOST_NAMED)
         findings.append(Finding("columns_skipped", f"Not read: {names}. Bytes, maps and uneven lists are no features."))
     return findings
+
+
+def _rows(skipped: SkippedRows) -> str:
+    first = f"row {skipped.rows[0]} ({skipped.reason})"
+    return first if skipped.count == 1 else f"{skipped.count:,} rows from {first}"
 
 
 def _place(cells: CodedCells) -> str:

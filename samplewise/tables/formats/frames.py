@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from samplewise.errors import InvalidInput
 from samplewise.limits import Limits
 from samplewise.tables.formats.arrays import array_table, check_rows, with_labels
-from samplewise.tables.formats.batches import CELLS_PER_BATCH, read_batches
+from samplewise.tables.formats.arrow import CELLS_PER_BATCH, read_batches
 from samplewise.tables.formats.missing_codes import without_missing_codes
 from samplewise.tables.options import FileOptions
 from samplewise.tables.reading import FileReading

@@ -9,13 +9,12 @@ import pyarrow as pa
 
 from samplewise.errors import InvalidInput
 from samplewise.limits import Limits
-from samplewise.tables.cells import MISSING, tidy
+from samplewise.tables.cells import EXACT_IN_FLOAT64, MISSING, tidy
 from samplewise.tables.formats.layout import Layout
 from samplewise.tables.reading import counted
 from samplewise.tables.size import check_limit, check_shape
 from samplewise.tables.table import narrowest
 
-EXACT_IN_FLOAT64 = 2**53
 EMPTY = -1
 PLAIN_TYPES = {
     pa.type_for_alias(name).id
@@ -41,7 +40,7 @@ class Block:
 
 
 def split_cells(columns: list[pa.Array]) -> Block:
-    """Parts columns of numbers from all others. Safe to call from several threads."""
+    """Separates columns of numbers from all others. Safe to call from several threads."""
     rows = len(columns[0])
     kinds = [column.type.id for column in columns]
     worded = [index for index, kind in enumerate(kinds) if kind not in PLAIN_TYPES]
@@ -63,6 +62,8 @@ def _is_long(column: pa.Array) -> bool:
 
 
 class Grid:
+    """Grows by a block of rows at a time, within the limits."""
+
     def __init__(self, layout: Layout, limits: Limits) -> None:
         self.layout, self.limits = layout, limits
         self.width = len(layout.names)
@@ -74,7 +75,7 @@ class Grid:
         self._code_of: dict[int, dict[str, int]] = defaultdict(dict)
         self._coded_parts: dict[int, list[tuple[int, np.ndarray]]] = defaultdict(list)
 
-    def expect_rows(self, count: int) -> None:
+    def _check_room(self, count: int) -> None:
         check_shape(self.limits, len(self.numbers) + count, self.width)
 
     def reserve(self, rows: int) -> None:
@@ -84,7 +85,7 @@ class Grid:
             self._store = self._moved(rows, self._store.dtype)
 
     def add(self, block: Block, row_numbers: np.ndarray) -> None:
-        self.expect_rows(len(row_numbers))
+        self._check_room(len(row_numbers))
         for column, coded in block.texts.items():
             self._add_texts(column, coded)
         start, end = len(self.numbers), len(self.numbers) + len(row_numbers)
@@ -104,7 +105,7 @@ class Grid:
         """Takes rows by their number. Empty cells beyond the last named column do not count."""
         named = max((column + 1 for column, name in enumerate(self.layout.names) if name), default=self.width)
         self.ragged |= {n: row for n, row in rows.items() if len(row) < named or any(map(str.strip, row[self.width :]))}
-        self.expect_rows(len(rows))
+        self._check_room(len(rows))
         self.add_rows([(row + [""] * self.width)[: self.width] for row in rows.values()], np.array(list(rows)))
 
     def add_rows(self, rows: Sequence[Sequence[object]], row_numbers: np.ndarray) -> None:

@@ -1,5 +1,7 @@
 """From a grid of cells to a typed table. Every format with named columns comes through here."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from samplewise.errors import InvalidInput
@@ -19,19 +21,8 @@ SHOWN_ROWS = 10
 
 def interpret(grid: Grid, file: FileReading, options: FileOptions) -> Table:
     texts = grid.texts()
-    skipped: dict[str, list[int]] = {}
-    for number, reason in grid.layout.skipped.items():
-        skipped.setdefault(reason, []).append(number)
-    is_data = np.ones(len(grid.numbers), bool)
     # Where the labels come apart from the features, every row is a sample.
-    clutter = {} if file.format == "arrays" else find_clutter(grid, texts)
-    for reason, ruled_out in clutter.items():
-        if ruled_out.any():
-            skipped.setdefault(reason, []).extend(np.sort(grid.row_numbers[ruled_out & is_data]).tolist())
-            is_data &= ~ruled_out
-    if not is_data.any():
-        raise InvalidInput("no_rows", f"The file has no rows of data{' below its header' * grid.layout.has_header}.")
-
+    is_data, skipped = _data_rows(grid, {} if file.format == "arrays" else find_clutter(grid, texts))
     layout, values, row_numbers = grid.layout, _without_clutter(grid.numbers, is_data), grid.row_numbers[is_data]
     worded = {column for column, text in texts.items() if (text.codes[is_data] != EMPTY).any()}
     # Margins and trailing separators make columns with neither a name nor a value.
@@ -48,7 +39,7 @@ def interpret(grid: Grid, file: FileReading, options: FileOptions) -> Table:
         typed = typed_column(values[:, column], cells, options.decimal, file.decimal or ".", is_category)
         values = values.astype(np.promote_types(values.dtype, narrowest(typed.values).dtype), copy=False)
         values[:, column] = typed.values
-        coded += [CodedCells(column=name_of[column], text=t, count=n, value=v) for t, n, v in typed.limits]
+        coded += [CodedCells(column=name_of[column], text=t, count=n, value=v) for t, n, v in typed.out_of_range]
         if typed.words:
             words[column] = typed.words
 
@@ -61,15 +52,11 @@ def interpret(grid: Grid, file: FileReading, options: FileOptions) -> Table:
     if vectors:
         values = np.hstack([vectors.get(column, values[:, column, None]) for column in columns])
     elif len(columns) < grid.width:
-        values = _narrowed(values, columns)
+        values = _only_columns(values, columns)
     reading = file.model_copy(
         update={
             "header": layout.has_header,
-            "skipped_rows": [
-                SkippedRows(reason=reason, count=len(rows), rows=rows[:SHOWN_ROWS])
-                for reason, rows in skipped.items()
-                if rows
-            ],
+            "skipped_rows": skipped,
             "coded_cells": coded,
             "declared_label": None if layout.label is None else name_of.get(layout.label),
             "declared_non_features": [name_of[column] for column in columns if column in layout.non_features],
@@ -79,6 +66,21 @@ def interpret(grid: Grid, file: FileReading, options: FileOptions) -> Table:
     signed = (column for column, text in texts.items() if any(level.endswith("%") for level in text.levels[:5]))
     percent = frozenset(position_of[column] for column in signed if column in position_of)
     return without_missing_codes(Table(unique_names(names), values, words, row_numbers, reading, percent), options)
+
+
+def _data_rows(grid: Grid, clutter: dict[str, np.ndarray]) -> tuple[np.ndarray, list[SkippedRows]]:
+    """Which of the grid's rows are data, and why the file's other rows are not."""
+    skipped = defaultdict(list)
+    for number, reason in grid.layout.skipped.items():
+        skipped[reason].append(number)
+    is_data = np.ones(len(grid.numbers), bool)
+    for reason, ruled_out in clutter.items():
+        skipped[reason] += np.sort(grid.row_numbers[ruled_out & is_data]).tolist()
+        is_data &= ~ruled_out
+    if not is_data.any():
+        raise InvalidInput("no_rows", f"The file has no rows of data{' below its header' * grid.layout.has_header}.")
+    found = (SkippedRows(reason=why, count=len(rows), rows=rows[:SHOWN_ROWS]) for why, rows in skipped.items() if rows)
+    return is_data, list(found)
 
 
 def _is_empty(column: np.ndarray) -> bool:
@@ -96,8 +98,8 @@ def _without_clutter(values: np.ndarray, is_data: np.ndarray) -> np.ndarray:
     return kept
 
 
-def _narrowed(values: np.ndarray, columns: list[int]) -> np.ndarray:
-    """Likewise in place."""
+def _only_columns(values: np.ndarray, columns: list[int]) -> np.ndarray:
+    """Moves the columns together in place, for the same reason."""
     kept = values.reshape(-1)[: len(values) * len(columns)].reshape(len(values), len(columns))
     for step in steps(len(values), values.shape[1]):
         kept[step] = values[step].take(columns, axis=1)

@@ -44,11 +44,11 @@ class Layout:
     """The columns that the file itself declares to hold categories, whose values count exactly as they are spelt."""
     label: int | None = None
     non_features: frozenset[int] = frozenset()
-    """Likewise as the file declares them."""
+    """These and `label` are set where the file itself declares them."""
 
 
 def find_layout(rows: Rows, header: bool | None, skip_rows: int | None) -> Layout:
-    """`skip_rows` have already been taken off `rows`."""
+    """`rows` start below the rows that `skip_rows` skips. The last of them show what the data looks like."""
     used = [index for index, row in enumerate(rows) if any(map(str.strip, row))]
     body = [rows[index] for index in used[-BODY_ROWS:]]
     lengths = Counter(len(rows[index]) for index in used if len(rows[index]) > 1)

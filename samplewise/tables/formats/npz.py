@@ -58,6 +58,7 @@ def read_npz(path: Path, options: FileOptions, limits: Limits) -> Table:
 
 
 def _parts(name: str, members: list[str]) -> list[str]:
+    """Such as `x_train` and `x_test` for `x`."""
     return [member for member in members if SPLIT.sub("", member) == name]
 
 

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from samplewise.errors import InvalidInput
 from samplewise.limits import Limits
-from samplewise.tables.formats.batches import CELLS_PER_BATCH, read_batches
+from samplewise.tables.formats.arrow import CELLS_PER_BATCH, read_batches
 from samplewise.tables.options import FileOptions
 from samplewise.tables.reading import FileReading
 from samplewise.tables.size import check_limit, check_shape

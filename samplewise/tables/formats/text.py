@@ -59,6 +59,7 @@ def read_text(path: Path, options: FileOptions, limits: Limits) -> Table:
 
 
 def _encoding(path: Path) -> str:
+    """Judged on the first part of the file that is not all ASCII."""
     with path.open("rb") as file:
         words = NOT_ASCII.findall(min(iter(partial(file.read, SAMPLE_BYTES), b""), key=bytes.isascii))
     guess = chardet.detect(b" ".join(dict.fromkeys(words)), include_encodings=USUAL_ENCODINGS, compat_names=False)

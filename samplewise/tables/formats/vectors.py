@@ -10,11 +10,12 @@ from samplewise.tables.cells import parse_amount
 from samplewise.tables.formats.grid import Texts
 from samplewise.tables.reading import counted, quoted
 from samplewise.tables.size import check_shape
-from samplewise.tables.table import narrowest
+from samplewise.tables.steps import spot_check
+from samplewise.tables.table import cell_error, narrowest
 
 USUAL_SHARE = 0.75
 FEW_LISTS = 30
-TASTED_LEVELS = 20
+CHECKED_LEVELS = 20
 LEAST_BARE_ENTRIES = 8
 # What NumPy and PyTorch print around their numbers.
 WRAPPING = re.compile(r"\b(?:array|tensor|np\.\w{1,10})\(|\b(?:dtype|device|grad_fn)=[^,)]*")
@@ -33,25 +34,20 @@ def usual_length(lengths: np.ndarray) -> int:
 
 
 def check_lengths(name: str, lengths: np.ndarray, usual: int, row_numbers: np.ndarray) -> None:
-    for at in np.flatnonzero((lengths != usual) & (lengths > 0))[:1]:
-        row = int(row_numbers[at])
-        raise InvalidInput(
-            "ragged_rows",
-            f"Row {row}, column {quoted(name)}: the list has {counted(int(lengths[at]), 'value')}, and the others have "
-            f"{usual:,}. Correct or empty the cell.",
-            row=row,
-            column=name,
-        )
+    if (is_ragged := (lengths != usual) & (lengths > 0)).any():
+        at = is_ragged.argmax()
+        complaint = f"the list has {counted(int(lengths[at]), 'value')}, and the others have {usual:,}."
+        raise cell_error("ragged_rows", int(row_numbers[at]), name, f"{complaint} Correct or empty the cell.")
 
 
 def parse_vectors(name: str, cells: Texts, row_numbers: np.ndarray, limits: Limits) -> np.ndarray | None:
     """Rows × entries, if the column's texts are vectors. A few short lists, such as [0, 5] and [5, 10], are names."""
     if len(cells.levels) <= min(FEW_LISTS, len(cells.codes) / 2):
         return None
-    tasted = cells.levels[:: max(1, len(cells.levels) // TASTED_LEVELS)]
-    if not _is_vector(tasted[0]) and not _is_vector(tasted[-1]):
+    checked = spot_check(cells.levels, CHECKED_LEVELS)
+    if not _is_vector(checked[0]) and not _is_vector(checked[-1]):
         return None
-    if sum(map(_is_vector, tasted)) < USUAL_SHARE * len(tasted):
+    if sum(map(_is_vector, checked)) < USUAL_SHARE * len(checked):
         return None
     lengths = np.array([len(_entries(level)) for level in cells.levels] + [0])[cells.codes]
     if not (length := usual_length(lengths)):
@@ -74,9 +70,7 @@ def _not_a_vector(name: str, text: str, row: int) -> InvalidInput:
     complaint = "is not a list of numbers. Correct or empty the cell."
     if "..." in text:
         complaint = "lost its middle when it was saved. Save the table as Parquet, or each array with .tolist()."
-    return InvalidInput(
-        "not_a_number", f"Row {row}, column {quoted(name)}: {quoted(text)} {complaint}", row=row, column=name
-    )
+    return cell_error("not_a_number", row, name, f"{quoted(text)} {complaint}")
 
 
 def _entries(text: str) -> list[str]:

@@ -12,17 +12,17 @@ from samplewise.findings import Finding
 from samplewise.limits import Limits
 from samplewise.metrics.reported import REPORTED_METRICS
 from samplewise.tables.formats import read_table
+from samplewise.tables.formats.findings import about_file
 from samplewise.tables.options import MOST_POINTS, CurveFileOptions
 from samplewise.tables.points.account import about_points
 from samplewise.tables.points.cells import Unit, refuse_empty, says_percent, values_in
 from samplewise.tables.points.choice import Series, choose_series
-from samplewise.tables.points.columns import Layout, layout_of
+from samplewise.tables.points.columns import CurveColumns, curve_columns
 from samplewise.tables.points.strands import Strand, strands_of
-from samplewise.tables.sampling.cautions import about_file
 from samplewise.tables.table import Table
 
 PARTS = ("values", "sd", "train")
-"""Of a `Series`."""
+"""The fields of a `Series`."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ def read_points(
     """`metric` is the one that the caller named, if any."""
     cells = min(limits.cells, 100 * MOST_POINTS)
     table = read_table(path, options, limits.model_copy(update={"rows": MOST_POINTS, "cells": cells}))
-    layout = layout_of(table, options)
-    series = choose_series(table, strands_of(table, layout.results, layout.dividing), metric, layout.value_column)
+    columns = curve_columns(table, options)
+    series = choose_series(table, strands_of(table, columns.results, columns.dividing), metric, columns.value_column)
     strands = {part: [strand for one in series.values() for strand in getattr(one, part)] for part in PARTS}
     heading = strands["values"][0].heading
     # A plain "error" or "score" names no metric, so its direction is still checked against the curve.
     headed = None if metric or heading.measure in ("error", "score") else heading.measure
-    points = _points(table, layout, series, is_rate=REPORTED_METRICS[metric or headed or "error"].link_power is None)
+    points = _points(table, columns, series, is_rate=REPORTED_METRICS[metric or headed or "error"].link_power is None)
 
     measure = (heading.measure if metric is None or heading.may_be(metric) else None) or metric
     field_of = {part: part for part in points} | {"values": _kind_of_values(table, points, measure)}
@@ -54,30 +54,31 @@ def read_points(
         field_of["train"] = f"train_{kind}"
     fields = {field_of[part]: values for part, values in points.items()}
     sources = {field_of[part]: strands[part] for part in PARTS if part in points}
-    findings = [*about_file(table.file), about_points(table, layout, sources, filename)]
+    findings = [*about_file(table.file), about_points(table, columns, sources, filename)]
     return CurvePoints({**fields, "metric": headed} if headed else fields, findings)
 
 
-def _points(table: Table, layout: Layout, series: dict[str, Series], *, is_rate: bool) -> dict[str, list[Any]]:
+def _points(table: Table, columns: CurveColumns, series: dict[str, Series], *, is_rate: bool) -> dict[str, list[Any]]:
     """A list for each part that every point has."""
     points: dict[str, list[Any]] = defaultdict(list)
     is_one_column = len({strand.column for one in series.values() for strand in one.values}) == 1
     for name, one in series.items():
         unit = Unit(is_rate, is_rate and says_percent(table, one.values[0]))
-        sizes, values = _filled(table, layout, one.values, unit)
+        sizes, values = _filled(table, columns, one.values, unit)
         if is_one_column:  # beside others, an empty cell is a size at which this model was not measured
             refuse_empty(table, one.values[0].column, np.concatenate([strand.rows for strand in one.values]))
         points["sizes"] += map(int, sizes.tolist())
         points["values"] += values.tolist()
-        points["series"] += [name] * len(sizes) * (len(series) > 1)
+        if len(series) > 1:
+            points["series"] += [name] * len(sizes)
         for part in ("sd", "train"):
-            points[part] += _at(sizes, *_filled(table, layout, getattr(one, part), unit))
+            points[part] += _at(sizes, *_filled(table, columns, getattr(one, part), unit))
     return {part: values for part, values in points.items() if len(values) == len(points["sizes"])}
 
 
-def _filled(table: Table, layout: Layout, strands: list[Strand], unit: Unit) -> tuple[np.ndarray, np.ndarray]:
+def _filled(table: Table, columns: CurveColumns, strands: list[Strand], unit: Unit) -> tuple[np.ndarray, np.ndarray]:
     """The sizes and values of the cells that are not empty."""
-    sizes = np.concatenate([[], *(layout.sizes[strand.rows] for strand in strands)])
+    sizes = np.concatenate([[], *(columns.sizes[strand.rows] for strand in strands)])
     values = np.concatenate([[], *(values_in(table, strand, unit) for strand in strands)])
     return sizes[~np.isnan(values)], values[~np.isnan(values)]
 

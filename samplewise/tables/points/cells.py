@@ -20,15 +20,16 @@ class Unit:
 def sizes_in(table: Table, column: int) -> np.ndarray:
     sizes = _numbers(table, column)
     refuse_empty(table, column, np.arange(len(table)))
-    for row in np.flatnonzero((sizes < 1) | (sizes != np.rint(sizes)))[:1].tolist():
+    if (is_bad := (sizes < 1) | (sizes != np.rint(sizes))).any():
+        row = int(is_bad.argmax())
         complaint = f"{sizes[row]:g} is not a number of training rows. Write sizes in full, as in 1000."
         raise table.cell_error("bad_size", row, column, complaint)
     return sizes
 
 
 def refuse_empty(table: Table, column: int, rows: np.ndarray) -> None:
-    for row in rows[np.isnan(table.values[rows, column])][:1].tolist():
-        raise table.cell_error("missing_value", row, column, "the cell is empty. Fill it in, or remove the row.")
+    if len(empty := rows[np.isnan(table.values[rows, column])]):
+        raise table.cell_error("missing_value", empty[0], column, "the cell is empty. Fill it in, or remove the row.")
 
 
 def says_percent(table: Table, strand: Strand) -> bool:
@@ -53,10 +54,11 @@ def values_in(table: Table, strand: Strand, unit: Unit) -> np.ndarray:
     if column not in table.percent_columns and (unit.is_percent or strand.heading.is_percent):
         values = np.round(values / 100, 14)
     highest = 0.5 if strand.heading.statistic == "sd" else 1
-    for place in np.flatnonzero((values < 0) | (values > highest))[:1].tolist():
-        row = int(strand.rows[place])
+    if len(outside := np.flatnonzero((values < 0) | (values > highest))):
+        row = int(strand.rows[outside[0]])
         complaint = f"{table.values[row, column]:g} is not between 0 and {highest}."
-        complaint += " If it is a percentage, add % to the cells or the heading." * bool(0 < values[place] <= 100)
+        if 0 < values[outside[0]] <= 100:
+            complaint += " If it is a percentage, add % to the cells or the heading."
         if strand.heading.measure in (None, "error", "score"):
             complaint += " For an RMSE, a log loss, an R² or the like, name the `metric`."
         raise table.cell_error("bad_rate", row, column, complaint)
@@ -65,9 +67,10 @@ def values_in(table: Table, strand: Strand, unit: Unit) -> np.ndarray:
 
 def _numbers(table: Table, column: int) -> np.ndarray:
     if words := table.words.get(column):
-        row = int((table.values[:, column] == (words.stray or 0)).argmax())
+        row = table.first_row_with(column, words.stray or 0)
         text = quoted(table.text_of(column, table.values[row, column]))
         raise table.cell_error("not_a_number", row, column, f"{text} is not a number. Correct it, or remove the row.")
-    for row in np.flatnonzero(np.isinf(table.values[:, column]))[:1].tolist():
-        raise table.cell_error("not_finite", row, column, "the value is infinite. Correct it, or remove the row.")
+    if len(infinite := np.flatnonzero(np.isinf(table.values[:, column]))):
+        complaint = "the value is infinite. Correct it, or remove the row."
+        raise table.cell_error("not_finite", infinite[0], column, complaint)
     return table.values[:, column].astype(np.float64)

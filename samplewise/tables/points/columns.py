@@ -17,17 +17,18 @@ MOST_COLUMNS = 500
 
 
 @dataclass(frozen=True)
-class Layout:
-    """`results` are the columns that may hold what was measured. `value_column` is the one that the caller named."""
-
+class CurveColumns:
     size_column: int
     sizes: np.ndarray
     dividing: list[int]
+    """The columns that say which model, side or metric a row is of."""
     results: dict[int, Heading]
+    """The columns that may hold what was measured."""
     value_column: int | None
+    """The one of those that the caller named."""
 
 
-def layout_of(table: Table, options: CurveFileOptions) -> Layout:
+def curve_columns(table: Table, options: CurveFileOptions) -> CurveColumns:
     if len(table.names) > MOST_COLUMNS:
         detail = f"The file has {len(table.names):,} columns, and a table of curves may have {MOST_COLUMNS}."
         raise LimitExceeded("too_many_series", detail)
@@ -58,7 +59,7 @@ def layout_of(table: Table, options: CurveFileOptions) -> Layout:
     if value is not None:
         side = headings[value].side
         results[value] = replace(headings[value], statistic=None, side=None if side == "train" else side)
-    return Layout(size, sizes, dividing, results, value)
+    return CurveColumns(size, sizes, dividing, results, value)
 
 
 def _size_column(table: Table, headings: dict[int, Heading]) -> int:

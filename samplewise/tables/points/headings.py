@@ -89,6 +89,7 @@ class Heading:
     measure: str | None = None
     """A key of `MEASURES`."""
     side: Side | None = None
+    """Which rows it was measured on."""
     statistic: Statistic | None = None
     is_percent: bool = False
     rest: str = ""

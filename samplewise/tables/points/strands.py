@@ -22,6 +22,8 @@ MOST_STRANDS = 2_000
 
 @dataclass(frozen=True)
 class Strand:
+    """The cells of one column that are one kind of number, such as one model's test errors."""
+
     column: int
     rows: np.ndarray
     heading: Heading

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from samplewise.tables.cells import EXACT_IN_FLOAT64
 from samplewise.tables.names import names_counter, names_entity, names_moment
 from samplewise.tables.table import Table
 
@@ -64,7 +65,7 @@ def as_numbers(table: Table, column: int) -> np.ndarray:
     if column not in table.words:
         return table.values[:, column]
     numbers = np.array([text if text.isdecimal() else "nan" for text in [*table.words[column].levels, ""]], np.float64)
-    return numbers[np.nan_to_num(table.values[:, column], nan=-1).astype(np.int64)]
+    return numbers[table.word_codes(column)]
 
 
 def is_named_entity(table: Table, column: int) -> bool:
@@ -111,7 +112,7 @@ def _reason(table: Table, label: int, column: int) -> str | None:
 
 def _counts_rows(numbers: np.ndarray, is_first: bool = False) -> bool:
     """Whether whole numbers repeat far less than measurements over the same range would."""
-    values, counts = np.unique(numbers[np.abs(numbers) < 2**53].astype(np.int64), return_counts=True)
+    values, counts = np.unique(numbers[np.abs(numbers) < EXACT_IN_FLOAT64].astype(np.int64), return_counts=True)
     if len(values) < 6:
         return False
     places = (values[-1] - values[0]) // np.gcd.reduce(np.diff(values)) + 1
@@ -131,8 +132,8 @@ def _is_position_by_class(table: Table, label: int, column: int) -> bool:
     rows, order = len(table), np.argsort(table.values[:, column])
     positions = table.values[order, column].astype(np.float64)
     labels = table.values[order, label]
-    changes = np.count_nonzero(labels[1:] != labels[:-1])
-    if rows < ENOUGH_ROWS or changes >= min(table.profile.distinct[label], rows / 4) or not 0 <= positions[0] < 2**53:
+    is_by_class = np.count_nonzero(labels[1:] != labels[:-1]) < min(table.profile.distinct[label], rows / 4)
+    if rows < ENOUGH_ROWS or not is_by_class or not 0 <= positions[0] < EXACT_IN_FLOAT64:
         return False
     with np.errstate(invalid="ignore"):
         is_even = np.abs(positions / positions[-1] - np.linspace(0, 1, rows)).max() < 2 / np.sqrt(rows)

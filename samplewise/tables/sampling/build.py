@@ -7,6 +7,7 @@ import numpy as np
 from samplewise.errors import InvalidInput
 from samplewise.findings import Finding
 from samplewise.limits import Limits
+from samplewise.tables.formats.findings import about_file
 from samplewise.tables.names import LabelHint, label_hint
 from samplewise.tables.options import ColumnOptions
 from samplewise.tables.reading import LeftOutColumn, SampleReading, counted, listed, quoted
@@ -26,9 +27,9 @@ MOST_NAMES_IN_FULL = 20
 
 def build_sample(whole: Table, options: ColumnOptions, limits: Limits) -> Sample:
     """The labelled sample that these options make of a table in memory."""
-    findings = cautions.about_file(whole.file)
+    findings = about_file(whole.file)
     _check_rows(len(whole), "")
-    label = choose_label(whole) if options.label is None else whole.find(options.label, "label")
+    label = choose_label(whole, options.label)
     name = whole.names[label]
     if options.label is None and label_hint(name) < LabelHint.LIKELY and name != whole.file.declared_label:
         findings.append(Finding("label_guessed", f"Took column {quoted(name)} as the label. `label` chooses."))
@@ -48,8 +49,9 @@ def build_sample(whole: Table, options: ColumnOptions, limits: Limits) -> Sample
 
     texts = np.array(sorted(roles.texts), np.int64)
     worded = [*roles.categories, *roles.texts]
-    check_amounts(table, np.setdiff1d(roles.features, worded))
-    table = with_dates_as_days(table, np.setdiff1d(roles.features, worded))
+    numeric = np.setdiff1d(roles.features, worded)
+    check_amounts(table, numeric)
+    table = with_dates_as_days(table, numeric)
     repeats = "collapse" if roles.texts and options.repeats == "auto" else options.repeats
     arrangement = arrange(table, roles.features, label, group_codes, repeats)
     rows, columns = arrangement.rows, arrangement.columns
@@ -109,7 +111,7 @@ def _check_rows(rows: int, condition: str) -> None:
 
 
 def _about_gaps(table: Table, gaps: np.ndarray, column: int, role: str) -> Finding:
-    """Counts the rows that are left out because they have nothing in the label's or the group's column."""
+    """Counts the rows that are left out for an empty label or group. Raises if too few remain."""
     name, numbers = quoted(table.names[column]), table.row_numbers[gaps].tolist()
     _check_rows(len(table) - len(numbers), f" with a {role} in column {name}")
     message = f"Left out {counted(len(numbers), 'row')} with a missing {role} in {name}: row {listed(numbers, 5)}."
@@ -139,6 +141,7 @@ def _about_group(table: Table, grouping: Grouping, groups: int, is_guess: bool) 
 
 
 def _in_runs(table: Table, columns: list[int]) -> list[str]:
+    """The columns' names. Among many, `first … last` stands for a run of neighbours."""
     if len(columns) <= MOST_NAMES_IN_FULL:
         return [table.names[column] for column in columns]
     shown = []

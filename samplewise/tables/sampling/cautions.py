@@ -5,11 +5,12 @@ from collections import defaultdict
 import numpy as np
 
 from samplewise.findings import Finding
-from samplewise.tables.formats.findings import about_cells
 from samplewise.tables.names import LabelHint, label_hint, names_class, names_event
-from samplewise.tables.reading import FileReading, counted, listed, quoted
+from samplewise.tables.reading import counted, listed, quoted
 from samplewise.tables.sampling.features import Encoding
+from samplewise.tables.sampling.hashing import copy_numbers
 from samplewise.tables.sampling.order import Arrangement
+from samplewise.tables.sampling.roles import EMPTY, NAMED, REMARKS, UNNAMED_TEXT
 from samplewise.tables.table import Table
 
 SCARCE_ROWS = 10
@@ -20,29 +21,16 @@ MOST_ROWS_FOR_GIVEAWAY = 50_000
 GIVEAWAY_STAGES = ((64, 0.5), (2_000, 0.1))
 
 
-def about_file(file: FileReading) -> list[Finding]:
-    findings = []
-    if skipped := [rows for rows in file.skipped_rows if rows.reason != "blank"]:
-        parts = (
-            f"{f'{rows.count:,} rows from ' * (rows.count > 1)}row {rows.rows[0]} ({rows.reason})" for rows in skipped
-        )
-        findings.append(Finding("rows_skipped", f"Not read as data: {listed(parts)}."))
-    if file.sheet and file.other_sheets:
-        others = listed(map(quoted, file.other_sheets))
-        findings.append(Finding("other_sheets", f"Read sheet {quoted(file.sheet)}, not {others}. `sheet` chooses."))
-    return findings + about_cells(file)
-
-
 def about_left_out(table: Table, left_out: dict[int, str]) -> list[Finding]:
     names_by_reason = defaultdict(list)
     for column, reason in left_out.items():
-        if "`leave_out`" not in reason:
+        if reason != NAMED:
             names_by_reason[reason].append(quoted(table.names[column]))
     return [
         Finding(
             "column_left_out",
             f"Left out {'column' if len(names) == 1 else 'each of'} {listed(names)}: {reason}."
-            + ("" if reason == "it is empty" or "`text`" in reason else " `keep` uses it as a feature."),
+            + ("" if reason in (EMPTY, UNNAMED_TEXT, REMARKS) else " `keep` uses it as a feature."),
         )
         for reason, names in names_by_reason.items()
     ]
@@ -104,19 +92,16 @@ def about_scarce_classes(classes: tuple[str, ...], arrangement: Arrangement) -> 
 
 def about_giveaways(table: Table, arrangement: Arrangement) -> list[Finding]:
     """Names columns along which rows that are next to each other nearly always share their label."""
-    if len(arrangement.rows) < LEAST_ROWS_FOR_GIVEAWAY:
-        return []
     columns, picks = arrangement.columns, np.arange(len(arrangement.rows))
     if arrangement.groups is not None:  # rows of a group are alike in everything, so one stands for each
         picks = np.flatnonzero(np.diff(arrangement.groups, prepend=-1))
-        if len(picks) < LEAST_ROWS_FOR_GIVEAWAY:
-            return []
+    if len(picks) < LEAST_ROWS_FOR_GIVEAWAY:
+        return []
     picks = picks[:MOST_ROWS_FOR_GIVEAWAY]
     # Taking classes in turn puts the rare ones among the rows that are looked at.
-    by_class = picks[np.argsort(arrangement.labels[picks], kind="stable")]
-    turn = np.arange(len(picks)) - np.searchsorted(arrangement.labels[by_class], arrangement.labels[by_class])
+    turn = copy_numbers(arrangement.labels[picks])
     for size, tolerance in GIVEAWAY_STAGES:
-        some = np.sort(by_class[turn < max(3, size // (arrangement.labels.max() + 1))])
+        some = picks[turn < max(3, size // (int(arrangement.labels.max()) + 1))]
         labels = arrangement.labels[some]
         counts = np.bincount(labels)
         borders = np.count_nonzero(counts) - 1

@@ -7,7 +7,7 @@ import numpy as np
 from samplewise.errors import InvalidInput
 from samplewise.tables.reading import ColumnReading, DatasetReading, Role
 from samplewise.tables.sample import Sample
-from samplewise.tables.sampling.grouping import group_candidates
+from samplewise.tables.sampling.group_columns import group_candidates
 from samplewise.tables.sampling.label import choose_label, label_candidates
 from samplewise.tables.table import Table
 

@@ -65,7 +65,7 @@ def check_amounts(table: Table, amounts: np.ndarray) -> None:
         if words and words.stray is not None:
             raise table.cell_error(
                 "not_a_number",
-                int((table.values[:, column] == words.stray).argmax()),
+                table.first_row_with(column, words.stray),
                 column,
                 f"{quoted(words.levels[words.stray])} is not a number, as the rest of the column is. Correct or empty "
                 "the cell, or name the column in `leave_out` or `categories`.",

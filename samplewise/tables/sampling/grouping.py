@@ -1,15 +1,12 @@
 """Which rows come from one patient, lot or session, so that they must be held out together."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from samplewise.errors import InvalidInput
-from samplewise.tables.names import label_hint, may_name_amount, names_entity, names_kind
 from samplewise.tables.reading import listed, quoted
-from samplewise.tables.sampling.bookkeeping import ENOUGH_ROWS, MANY_VALUES, as_numbers, holds_codes, is_named_entity
+from samplewise.tables.sampling.bookkeeping import MANY_VALUES, is_named_entity
 from samplewise.tables.sampling.id_parts import id_parts
 from samplewise.tables.sampling.likeness import Likeness, less_means, spaced
 from samplewise.tables.table import Table
@@ -20,7 +17,6 @@ MOST_JUDGED_COLUMNS = 20
 MOST_SCREENED_MEASUREMENTS = 200
 # Shares of variance, as `Likeness` gives them.
 SOMEWHAT_ALIKE, ALIKE, VERY_ALIKE = 0.05, 0.3, 0.5
-MEASUREMENT = re.compile(r"[<>≤≥~]?=? ?-?\d*[.,]\d+ ?\D{0,6}")
 
 
 @dataclass(frozen=True)
@@ -41,44 +37,16 @@ def by_column(table: Table, column: int) -> Grouping:
     return Grouping(table.values[:, column], column, f"Column {quoted(table.names[column])} looks like a grouping")
 
 
-def group_candidates(table: Table) -> list[int]:
-    """Columns whose values repeat, and which are named like an entity or hold many different words."""
-    filled, distinct = len(table) - table.profile.missing, table.profile.distinct
-    return [
-        column
-        for column in np.flatnonzero((distinct > 1) & (distinct < filled)).tolist()
-        if is_named_entity(table, column) or (column in table.words and distinct[column] >= MANY_VALUES)
-    ]
-
-
-def grouping_columns(likeness: Likeness, columns: list[int]) -> list[int]:
-    """Those of the columns that say whose a row is. None of them is a feature, whichever becomes the group."""
-    table, distinct = likeness.table, likeness.table.profile.distinct
-    whole = [column for column in columns if distinct[column] > 1]
-    named = [column for column in whole if is_named_entity(table, column)]
-    found = [column for column in named if _deserves_its_name(likeness, column)]
-    if len(table) < ENOUGH_ROWS:
-        return found
-    fewest = max(MANY_VALUES, 2 * distinct[likeness.label] * likeness.has_classes)
-    unnamed = sorted({column for column in whole if fewest <= distinct[column] <= 0.9 * len(table)} - {*named})
-    # Judging takes time, so only columns with some sign of being a grouping are judged.
-    coded = [
-        column for column in unnamed if _is_one_series_of_codes(table, column) or _may_number_subjects(table, column)
-    ]
-    suspects = list(dict.fromkeys([*with_one_label_each(table, likeness.label, unnamed), *coded]))
-    return sorted(found + [c for c in suspects[:MOST_JUDGED_COLUMNS] if _is_unnamed_grouping(likeness, c)])
-
-
 def choose_grouping(likeness: Likeness, columns: list[int], ids: list[int]) -> Grouping | None:
     """By one of the grouping columns, or else by a part of one of the ids, or else by a measurement of the subject."""
     table = likeness.table
-    usable = [found for column in columns if _can_be_drawn(likeness, found := by_column(table, column))]
+    usable = [found for column in columns if can_be_drawn(likeness, found := by_column(table, column))]
     # A row id with a few repeats is no rival to a real grouping.
     real = [found for found in usable if found.count <= 0.8 * len(table)]
     usable = real or [part for column in ids if (part := within_id(likeness, column))] or usable
     usable = [found for found in usable if _is_filled_in(likeness, found)]
     if not usable:
-        return next(_by_shared_measurements(likeness), None)
+        return _by_shared_measurement(likeness)
     # Holding out patients also holds out their visits.
     widest: list[Grouping] = []
     for found in sorted(usable, key=lambda found: found.count):
@@ -94,7 +62,7 @@ def within_id(likeness: Likeness, column: int) -> Grouping | None:
         Grouping(codes, column, f"The ids in {name} share a part between related rows ({example})")
         for codes, example in id_parts(likeness.table, column)
     )
-    alike = [found for found in parts if _can_be_drawn(likeness, found) and _alike(likeness, found) >= SOMEWHAT_ALIKE]
+    alike = [found for found in parts if can_be_drawn(likeness, found) and _alike(likeness, found) >= SOMEWHAT_ALIKE]
     if not alike:
         return None
     # Sessions are more alike than their subjects, but it is the subject that will be new.
@@ -117,83 +85,14 @@ def with_one_label_each(table: Table, label: int, columns: list[int]) -> list[in
     return columns
 
 
-def _deserves_its_name(likeness: Likeness, column: int) -> bool:
-    """`group` may be an arm of a trial, `lot` an area, `case` a flag and `customer` new or returning."""
-    table, found, name = likeness.table, by_column(likeness.table, column), likeness.table.names[column]
-    if table.is_arrays:
-        return True
-    if found.count >= MANY_VALUES:
-        is_amount = may_name_amount(name) and column not in table.words and not _is_numbering(found.codes)
-        return not (is_amount or names_kind(name)) or likeness.has_one_label_each(found.codes)
-    if label_hint(name):
-        return _can_be_drawn(likeness, found) and likeness.has_one_label_each(found.codes)
-    if column in table.words:
-        return holds_codes(table, column) or _can_be_drawn(likeness, found)
-    return (table.profile.low[column], table.profile.high[column]) != (0, 1)
-
-
-def _is_one_series_of_codes(table: Table, column: int) -> bool:
-    """As S01 to S40 are, and grades A1 to G5 are not."""
-    if not holds_codes(table, column):
-        return False
-    return len({re.sub(r"\d+", "0", level) for level in table.words[column].levels[:SCREENED_ROWS]}) == 1
-
-
-def _may_number_subjects(table: Table, column: int) -> bool:
-    """Whether the column's name, its place or a stray code would suit an id."""
-    if column in table.words:
-        return table.words[column].stray is not None
-    return (column < 2 and not table.is_arrays) or names_entity(table.names[column], holds_codes=True)
-
-
-def _is_numbering(values: np.ndarray) -> bool:
-    """Whether whole numbers were handed out, one after another or with a fixed number of digits."""
-    values = np.unique(values[np.abs(values) < 2**53]).astype(np.int64)
-    if len(values) < 2:
-        return False
-    step = np.gcd.reduce(np.diff(values))
-    is_long = values[0] >= 10_000 and step == 1 and len(str(values[0])) == len(str(values[-1]))
-    return bool(is_long or (values[-1] - values[0]) // step < 1.5 * len(values))
-
-
-def _is_unnamed_grouping(likeness: Likeness, column: int) -> bool:
-    table, codes = likeness.table, likeness.table.values[:, column]
-    counts = np.bincount(table.codes(column))
-    is_words = column in table.words and table.words[column].stray is None
-    if counts.max() > len(table) / 2 or (table.is_arrays and len(table.names) <= 3):
-        return False
-    if _holds_measurements(table, column) if is_words else not _is_numbering(as_numbers(table, column)):
-        return False
-    alike = likeness.in_features(codes, column)
-    if not likeness.has_one_label_each(codes):
-        if is_words:
-            return alike >= ALIKE
-        # What a measurement says about other columns, it says of its neighbouring values too.
-        is_many = len(counts) >= 2 * MANY_VALUES and alike >= VERY_ALIKE
-        is_suspect = is_many or (alike >= ALIKE and names_entity(table.names[column], holds_codes=True))
-        return is_suspect and likeness.in_features(table.codes(column) // 4.0, column) < 0.6 * alike
-    if is_words:
-        # A few large categories may simply decide the label. Many small ones could only be learnt by heart.
-        return len(counts) ** 2 >= len(table) or alike >= SOMEWHAT_ALIKE
-    # Ids that were handed out class by class look like a measurement that decides the label, but for their rows.
-    leads = column == 0 and table.profile.low[column] in (0, 1)
-    return ((leads or np.ptp(counts) == 0) and alike >= ALIKE) or _is_erratic(likeness, column)
-
-
-def _holds_measurements(table: Table, column: int) -> bool:
-    """Whether a column of words is really one of numbers, with many a `<4.6` or `trace` among them."""
-    levels = table.words[column].levels[:SCREENED_ROWS]
-    return 2 * sum(bool(MEASUREMENT.fullmatch(text)) for text in levels) > len(levels)
-
-
-def _is_erratic(likeness: Likeness, column: int) -> bool:
+def is_erratic(likeness: Likeness, column: int) -> bool:
     """Whether close values have unrelated labels. A measurement that decides the label does so in a few ranges."""
     labels = likeness.label_points(np.unique(likeness.table.values[:, column], return_index=True)[1])
     changes = np.square(np.diff(labels, axis=0)).sum(axis=1)
     return bool(changes.mean() > labels.var(axis=0).sum() and np.count_nonzero(changes) > 2 * labels.shape[1])
 
 
-def _by_shared_measurements(likeness: Likeness) -> Iterator[Grouping]:
+def _by_shared_measurement(likeness: Likeness) -> Grouping | None:
     """A patient's weight, repeated on each of their rows, is a feature. It also lets a tree learn patients by heart."""
     table = likeness.table
     numbers = spaced(np.setdiff1d(likeness.columns, list(table.words)), MOST_SCREENED_MEASUREMENTS)
@@ -203,18 +102,18 @@ def _by_shared_measurements(likeness: Likeness) -> Iterator[Grouping]:
     for column in with_one_label_each(table, likeness.label, repeating.tolist())[:MOST_JUDGED_COLUMNS]:
         codes = table.codes(column).astype(np.float64)
         is_spread = np.bincount(codes.astype(np.int64)).max() <= len(table) / MANY_VALUES
-        if is_spread and likeness.has_one_label_each(codes) and _is_erratic(likeness, column):
-            name = quoted(table.names[column])
-            yield Grouping(codes, None, f"Rows with the very same {name} always share their label, as one subject's do")
+        if is_spread and likeness.has_one_label_each(codes) and is_erratic(likeness, column):
+            cause = f"Rows with the very same {quoted(table.names[column])} always share their label"
+            return Grouping(codes, None, f"{cause}, as one subject's do")
+    return None
 
 
-def _can_be_drawn(likeness: Likeness, found: Grouping) -> bool:
+def can_be_drawn(likeness: Likeness, found: Grouping) -> bool:
     """Whether there are enough groups. A few lots that differ in nothing are better treated as one population."""
-    table, count = likeness.table, found.count
-    classes = table.profile.distinct[likeness.label] * likeness.has_classes
-    if table.is_arrays:
+    if likeness.table.is_arrays:
         return True
-    if count < FEWEST_GROUPS or (count <= classes and likeness.has_one_label_each(found.codes)):
+    count = found.count
+    if count < FEWEST_GROUPS or (count <= likeness.classes and likeness.has_one_label_each(found.codes)):
         return False
     return count >= MANY_VALUES or _alike(likeness, found) >= ALIKE
 

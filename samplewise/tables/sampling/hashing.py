@@ -21,7 +21,8 @@ def mix(values: np.ndarray) -> np.ndarray:
     return mixed
 
 
-def weights(count: int) -> np.ndarray:
+def hash_factors(count: int) -> np.ndarray:
+    """An odd, random-looking number for each column. A row's hash is the sum of its cells times these."""
     return mix(np.arange(count)) | np.uint64(1)
 
 
@@ -40,7 +41,7 @@ def _bits(table: Table, precision: type[np.floating]) -> Iterator[tuple[slice, n
 def _factors(table: Table, columns: np.ndarray) -> np.ndarray:
     """A factor of 0 leaves a column out more cheaply than copying the others."""
     factors = np.zeros(len(table.names), np.uint64)
-    factors[columns] = weights(len(columns))
+    factors[columns] = hash_factors(len(columns))
     return factors
 
 
@@ -106,7 +107,7 @@ def scatter(keys: np.ndarray) -> np.ndarray:
     return np.where(copies, mix(keys + mix(copies)), keys)
 
 
-def set_keys(members: np.ndarray, keys: np.ndarray) -> np.ndarray:
+def keys_of_sets(members: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """A key for each class or group, from those of its rows. `members` gives each row's class or group."""
     sums = np.zeros(members.max() + 1, np.uint64)
     np.add.at(sums, members, mix(keys))

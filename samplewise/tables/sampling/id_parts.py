@@ -13,7 +13,7 @@ FIELD = re.compile(r"[^\W_]+")
 LAST_NUMBER = re.compile(r"(.*\d)\D*", re.DOTALL)
 MOST_PARTS = 8
 MOST_COUNTING_DIGITS = 3
-TASTED_IDS = 2_000
+CHECKED_IDS = 2_000
 
 Cut = Callable[[str], str]
 
@@ -23,20 +23,20 @@ def id_parts(table: Table, column: int) -> Iterator[tuple[np.ndarray, str]]:
     filled = ~np.isnan(table.values[:, column])
     values, positions = np.unique(table.values[filled, column], return_inverse=True)
     # Cuts are tried on a run of ids first, since cutting millions takes seconds.
-    tasted = [table.text_of(column, value) for value in values[:TASTED_IDS].tolist()]
-    if sum(" " in text and not LAST_NUMBER.fullmatch(text) for text in tasted) > 0.2 * len(tasted):
+    checked = [table.text_of(column, value) for value in values[:CHECKED_IDS].tolist()]
+    if sum(" " in text and not LAST_NUMBER.fullmatch(text) for text in checked) > 0.2 * len(checked):
         return  # names and titles, whose words are no codes
     seen = set()
-    for cut in _cuts(tasted):
-        parts = np.unique([cut(text) for text in tasted], return_inverse=True)[1]
-        if not 0 < parts.max() < 0.8 * len(tasted) or parts.tobytes() in seen:
+    for cut in _cuts(checked):
+        parts = np.unique([cut(text) for text in checked], return_inverse=True)[1]
+        if not 0 < parts.max() < 0.8 * len(checked) or parts.tobytes() in seen:
             continue
         seen.add(parts.tobytes())
-        if len(values) > len(tasted):
+        if len(values) > len(checked):
             parts = np.unique([cut(table.text_of(column, value)) for value in values.tolist()], return_inverse=True)[1]
         codes = np.full(len(table), np.nan)
         codes[filled] = parts[positions]
-        yield codes, f"'{cut(tasted[-1])}' in '{tasted[-1]}'"
+        yield codes, f"'{cut(checked[-1])}' in '{checked[-1]}'"
 
 
 def _cuts(ids: list[str]) -> Iterator[Cut]:

@@ -30,7 +30,10 @@ def label_candidates(table: Table) -> list[int]:
     return ranked
 
 
-def choose_label(table: Table) -> int:
+def choose_label(table: Table, named: str | None = None) -> int:
+    """The column that the caller `named`, or else the one that clearly is the label."""
+    if named is not None:
+        return table.find(named, "label")
     if table.is_arrays:
         return len(table.names) - 1
     if table.file.declared_label in table.names:
@@ -70,6 +73,7 @@ def _ranked(table: Table, columns: list[int]) -> list[int]:
 
 
 def _plausible(table: Table) -> list[int]:
+    """Columns that could hold classes: a few repeated values that are no dates or ids."""
     filled, distinct = len(table) - table.profile.missing, table.profile.distinct
     few = (distinct >= 2) & (distinct <= np.maximum(filled / 2, np.minimum(filled - 1, 4)))
     undated = (column for column in np.flatnonzero(few).tolist() if table.type_of(column) != "date")
@@ -119,6 +123,7 @@ def _last_if_plain(table: Table, contenders: list[int]) -> list[int]:
 
 
 def _hint(table: Table, column: int) -> LabelHint:
+    """As the name gives it, except that a `y` beside an `x` is a coordinate."""
     name = table.names[column]
     is_coordinate = name in ("y", "Y") and len(table.names) > 2 and ("x" in table.names or "X" in table.names)
     return LabelHint.NONE if is_coordinate else label_hint(name)

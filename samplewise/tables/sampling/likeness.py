@@ -24,7 +24,7 @@ def spaced(items: np.ndarray, most: int) -> np.ndarray:
     return items[:: max(1, -(-len(items) // most))]
 
 
-def centred(table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _centred(table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """These cells as shares of their column's range, less the column's mean. What is not finite becomes 0."""
     low, high = table.profile.low[columns], table.profile.high[columns]
     with np.errstate(all="ignore"):
@@ -35,7 +35,7 @@ def centred(table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 def standardised(table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The cells of those columns that vary in these rows, in standard deviations from the mean."""
-    points = centred(table, rows, spaced(columns, MOST_COLUMNS))
+    points = _centred(table, rows, spaced(columns, MOST_COLUMNS))
     spread = points.std(axis=0)
     return (points[:, spread > 1e-12] / spread[spread > 1e-12]).clip(-FURTHEST, FURTHEST)
 
@@ -65,13 +65,21 @@ def share_explained(points: np.ndarray, codes: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class Likeness:
-    """Judges `codes`, which hold a number for each of the table's rows, and NaN for a row that has none."""
+    """Measures how alike the rows that share a code are, as a share of variance from 0 to 1.
+
+    `codes` hold a number for each of the table's rows, and NaN for a row that has none.
+    """
 
     table: Table
     label: int
     has_classes: bool
     columns: np.ndarray
     """Those that describe an observation, as ids and dates do not."""
+
+    @property
+    def classes(self) -> int:
+        """How many there are, and 0 for a quantity."""
+        return int(self.table.profile.distinct[self.label]) if self.has_classes else 0
 
     def without(self, columns: Iterable[int]) -> "Likeness":
         return replace(self, columns=np.setdiff1d(self.columns, list(columns)))

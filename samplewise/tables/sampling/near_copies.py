@@ -20,7 +20,7 @@ from samplewise.tables.table import Table
 FEWEST_ROWS = 40
 FEWEST_CLUMPS = 10
 MOST_COLUMNS = 128
-ROWS_PER_CELL = 2_048
+ROWS_PER_PART = 2_048
 PROBED_ROWS = 256
 DEEPEST_RANK = 64
 FINE_VALUES = 20
@@ -45,15 +45,15 @@ class _Space:
     """The distance below which those columns cannot tell rows apart."""
 
     def points(self, rows: np.ndarray, some: np.ndarray | slice = slice(None)) -> np.ndarray:
-        cells = self.table.values[np.ix_(rows, self.columns[some])]
-        return np.nan_to_num((cells - self.centre[some]) / self.unit[some])
+        values = self.table.values[np.ix_(rows, self.columns[some])]
+        return np.nan_to_num((values - self.centre[some]) / self.unit[some])
 
-    def cells(self, seed: int) -> Iterator[np.ndarray]:
+    def parts(self, seed: int) -> Iterator[np.ndarray]:
         """The rows in parts that are small enough to compare every pair. Close rows mostly fall into one part."""
         rng, pending = np.random.default_rng(seed), [np.arange(len(self.table))]
         while pending:
             rows = pending.pop()
-            if len(rows) <= ROWS_PER_CELL:
+            if len(rows) <= ROWS_PER_PART:
                 yield rows
                 continue
             heights = self.points(rows, rng.integers(len(self.columns), size=4)) @ rng.normal(size=4)
@@ -76,8 +76,7 @@ def find_near_copies(likeness: Likeness) -> Grouping | None:
     table = likeness.table
     if len(table) < FEWEST_ROWS or not (space := _space(table, likeness.columns)):
         return None
-    classes = table.profile.distinct[likeness.label] * likeness.has_classes
-    fewest = max(FEWEST_CLUMPS, 3 * classes)
+    fewest = max(FEWEST_CLUMPS, 3 * likeness.classes)
     if (clumps := _clumps(space, likeness, fewest)) is not None:
         return Grouping(clumps, None, "Many rows are near-copies of others")
     if (runs := _runs_of_frames(space)) is not None and runs[-1] + 1 >= fewest:
@@ -92,7 +91,7 @@ def _space(table: Table, columns: np.ndarray) -> _Space | None:
     if not len(columns):
         return None
     columns = spaced(canonical_columns(table, columns), MOST_COLUMNS)
-    ordered = np.sort(table.values[np.ix_(spaced(np.arange(len(table)), ROWS_PER_CELL), columns)].T.astype(np.float64))
+    ordered = np.sort(table.values[np.ix_(spaced(np.arange(len(table)), ROWS_PER_PART), columns)].T.astype(np.float64))
     known, gaps = ~np.isnan(ordered), np.diff(ordered)
     count = np.maximum(known.sum(axis=1), 1)
     centre = ordered.sum(axis=1, where=known) / count
@@ -117,10 +116,12 @@ def _squared_distances(some: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def _clumps(space: _Space, likeness: Likeness, fewest: int) -> np.ndarray | None:
-    rows = next(space.cells(0))
+    """Each row's clump of near-copies, if one part of the table shows that there are many small ones."""
+    rows = next(space.parts(0))
     points = space.points(rows)
     # Exact repeats are judged elsewhere. This also puts the rows in an order that does not depend on the file's.
-    distinct = np.unique((points * np.random.default_rng(0).normal(size=points.shape[1])).sum(axis=1), True)[1]
+    heights = (points * np.random.default_rng(0).normal(size=points.shape[1])).sum(axis=1)
+    distinct = np.unique(heights, return_index=True)[1]
     if len(distinct) < FEWEST_ROWS:
         return None
     if not (jump := _jump(space, points[distinct], likeness.label_points(rows[distinct]))):
@@ -133,8 +134,8 @@ def _clumps(space: _Space, likeness: Likeness, fewest: int) -> np.ndarray | None
     are_clusters = count < 1.5 * typical and (count < 2 * FEWEST_CLUMPS or jump.beyond < PLAIN_JUMP * jump.within)
     if count < fewest or typical > DEEPEST_RANK or are_clusters:
         return None
-    partitions = PARTITIONS if len(space.table) > ROWS_PER_CELL else 1
-    return _joined(space, reach, [cell for seed in range(partitions) for cell in space.cells(seed)]).astype(np.float64)
+    partitions = PARTITIONS if len(space.table) > ROWS_PER_PART else 1
+    return _joined(space, reach, [part for seed in range(partitions) for part in space.parts(seed)]).astype(np.float64)
 
 
 def _jump(space: _Space, points: np.ndarray, labels: np.ndarray) -> _Jump | None:
@@ -169,10 +170,10 @@ def _jump(space: _Space, points: np.ndarray, labels: np.ndarray) -> _Jump | None
     return jump if np.count_nonzero(has_jump & is_close) >= 0.7 * np.count_nonzero(is_close) else None
 
 
-def _joined(space: _Space, reach: float, cells: list[np.ndarray]) -> np.ndarray:
-    """Each row's clump, where rows of one cell that are within reach of each other are in the same."""
+def _joined(space: _Space, reach: float, parts: list[np.ndarray]) -> np.ndarray:
+    """Each row's clump, where rows of one part that are within reach of each other are in the same."""
     links = []
-    for rows in cells:
+    for rows in parts:
         points = space.points(rows)
         is_close = scipy.sparse.csr_array(_squared_distances(points, points) <= reach**2)
         clumps = scipy.sparse.csgraph.connected_components(is_close, directed=False)[1]

@@ -12,10 +12,10 @@ from samplewise.tables.sampling.hashing import (
     copy_numbers,
     exact_hashes,
     has_repeats,
+    keys_of_sets,
     mix,
     rounded_hashes,
     scatter,
-    set_keys,
 )
 from samplewise.tables.sampling.repeats import repeat_by_chance, times_pasted
 from samplewise.tables.table import Table
@@ -23,6 +23,8 @@ from samplewise.tables.table import Table
 
 @dataclass(frozen=True)
 class Arrangement:
+    """The table's rows and feature columns in the sample's order, with each row's class and group numbered from 0."""
+
     rows: np.ndarray
     columns: np.ndarray
     labels: np.ndarray
@@ -74,11 +76,11 @@ class _Keys(NamedTuple):
 
 def _keys(features: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> _Keys:
     # Groups go into the classes' keys first, to tell apart classes that differ in nothing else.
-    class_keys = set_keys(labels, features if groups is None else features + set_keys(groups, features)[groups])
+    class_keys = keys_of_sets(labels, features if groups is None else features + keys_of_sets(groups, features)[groups])
     row_keys = mix(features + class_keys[labels])
     if groups is None:
         return _Keys(row_keys, class_keys, row_keys[:0])
-    group_keys = set_keys(groups, row_keys)
+    group_keys = keys_of_sets(groups, row_keys)
     return _Keys(row_keys + group_keys[groups], class_keys, group_keys)
 
 

@@ -6,12 +6,13 @@ will also agree with future rows, and removing them would make it look too high.
 
 import numpy as np
 
-from samplewise.tables.sampling.hashing import weights
+from samplewise.tables.sampling.hashing import hash_factors
 from samplewise.tables.steps import CELLS_PER_STEP
 from samplewise.tables.table import Table
 
 LEAST_ROWS_TO_SEE_PASTING = 14
 COMMONLY = 0.75
+"""The share of repeated rows with another row one step away, above which the repeats are chance."""
 FEW = 4
 
 
@@ -58,7 +59,7 @@ def _have_neighbours(
     table: Table, columns: np.ndarray, step: np.ndarray, distinct_rows: np.ndarray, counts: np.ndarray
 ) -> bool:
     """Chance puts rows one step apart about as often as on the same spot, however correlated the columns are."""
-    factors = weights(len(columns))
+    factors = hash_factors(len(columns))
     spots = np.empty(len(distinct_rows), np.uint64)
     for part, block in table.blocks(columns, distinct_rows):
         places = np.nan_to_num(np.rint((block - table.profile.low[columns]) / step), nan=-2).clip(max=2**62)

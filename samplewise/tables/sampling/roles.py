@@ -10,7 +10,8 @@ from samplewise.limits import Limits
 from samplewise.tables.options import ColumnOptions, Task
 from samplewise.tables.reading import listed, quoted
 from samplewise.tables.sampling.bookkeeping import DATES, MANY_VALUES, ROUNDING, find_bookkeeping, is_named_entity
-from samplewise.tables.sampling.grouping import Grouping, by_column, choose_grouping, grouping_columns, within_id
+from samplewise.tables.sampling.group_columns import grouping_columns
+from samplewise.tables.sampling.grouping import Grouping, by_column, choose_grouping, within_id
 from samplewise.tables.sampling.leaks import find_leaks
 from samplewise.tables.sampling.likeness import Likeness
 from samplewise.tables.sampling.near_copies import find_near_copies

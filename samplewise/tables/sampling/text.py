@@ -11,10 +11,11 @@ from samplewise.tables.reading import quoted
 from samplewise.tables.sampling.features import texts_of
 from samplewise.tables.sampling.likeness import Likeness, spaced
 from samplewise.tables.size import check_limit
+from samplewise.tables.steps import spot_check
 from samplewise.tables.table import Table
 
-TASTED_TEXTS = 200
-TASTED_CHARACTERS = 300
+CHECKED_TEXTS = 200
+CHECKED_CHARACTERS = 300
 FEWEST_TEXTS = 10
 JUDGED_TEXTS = 1_000
 JUDGED_CHARACTERS = 2_000
@@ -33,8 +34,8 @@ def looks_like_text(table: Table, column: int) -> bool:
     distinct, filled = table.profile.distinct[column], len(table) - table.profile.missing[column]
     if words is None or words.type != "text" or distinct <= FEWEST_TEXTS:
         return False
-    tasted = words.levels[:: max(1, len(words.levels) // TASTED_TEXTS)]
-    length = np.mean([sum(map(_as_word, WORD.findall(text[:TASTED_CHARACTERS]))) for text in tasted])
+    checked = spot_check(words.levels, CHECKED_TEXTS)
+    length = np.mean([sum(map(_as_word, WORD.findall(text[:CHECKED_CHARACTERS]))) for text in checked])
     return bool(length >= 2.5 and distinct > filled / 2) or bool(length >= 5 and distinct > 5 * FEWEST_TEXTS)
 
 
@@ -54,9 +55,8 @@ def states_label(likeness: Likeness, column: int, is_only_feature: bool) -> bool
     texts = [text[:JUDGED_CHARACTERS].casefold() for text in texts_of(table, rows, column)]
     if not likeness.has_classes:
         amounts = (number_text(value) for value in table.values[rows, likeness.label])
-        return sum(amount in NUMBER.findall(text) for amount, text in zip(amounts, texts, strict=True)) > 0.8 * len(
-            rows
-        )
+        stated = sum(amount in NUMBER.findall(text) for amount, text in zip(amounts, texts, strict=True))
+        return stated > 0.8 * len(rows)
     values, labels = np.unique(table.values[rows, likeness.label], return_inverse=True)
     names = [table.text_of(likeness.label, value).casefold().replace("_", " ") for value in values]
     # A few telling words may be the task itself where there is nothing else to learn from.
@@ -98,8 +98,8 @@ def _few_words_decide(texts: list[str], labels: np.ndarray) -> bool:
 def check_text_size(table: Table, columns: list[int], limits: Limits) -> None:
     characters = 0
     for column in filter(table.words.__contains__, columns):
-        codes, name = table.values[:, column], table.names[column]
+        codes, name = table.word_codes(column), table.names[column]
         lengths = np.array([len(text) for text in table.words[column].levels])
-        characters += int(lengths[codes[~np.isnan(codes)].astype(np.int64)].sum())
+        characters += int(lengths[codes[codes >= 0]].sum())
         advice = f"Send fewer rows or shorter texts, or name {quoted(name)} in `leave_out`."
         check_limit(limits, "text_characters", characters, advice, name)
