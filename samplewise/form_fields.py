@@ -68,7 +68,7 @@ def gather(pairs: Iterable[tuple[str, str]], fields: dict[str, Schema]) -> dict[
 
 def as_form(values: Mapping[str, Any]) -> dict[str, Any]:
     """What a client sends, so that `gather` gives these values back."""
-    form = {}
+    form: dict[str, Any] = {}
     for name, value in values.items():
         if isinstance(value, dict):
             form[name] = [f"{key}={item}" for key, item in value.items()]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from samplewise.interface.signatures import docstring, signature
-from samplewise.questions.registry import CALLS
+from samplewise.interface.signatures import arguments, docstring, signature
+from samplewise.questions.registry import CALLS, question
 
 
 class Calls:
@@ -14,10 +14,8 @@ class Calls:
 
 @cache
 def _method(call: str) -> Callable[..., Any]:
-    name, declared = CALLS[call], signature(CALLS[call])
-    places = [parameter.name for parameter in declared.parameters.values() if parameter.kind != parameter.KEYWORD_ONLY][
-        1:
-    ]
+    name = CALLS[call]
+    places = [argument.name for argument in arguments(question(name)) if argument.is_positional]
 
     def method(self: Any, *positional: Any, **keywords: Any) -> Any:
         """The question's model checks the keywords, so that a slip gets the API's message."""
@@ -27,7 +25,7 @@ def _method(call: str) -> Callable[..., Any]:
 
     method.__name__, method.__qualname__, method.__module__ = call, call, "samplewise"
     method.__doc__ = docstring(name)
-    vars(method).update(__signature__=declared, __test__=False)  # pytest would collect `test_sample_size`
+    vars(method).update(__signature__=signature(name), __test__=False)  # or pytest collects `test_sample_size`
     return method
 
 

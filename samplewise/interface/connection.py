@@ -1,4 +1,4 @@
-"""Requests to a running service, repeated while their failure may pass."""
+"""Requests to a running service, repeated while their failure may be temporary."""
 
 import time
 from contextlib import ExitStack, suppress
@@ -21,7 +21,7 @@ from samplewise.validation import Model
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.1, 2
 UNKNOWN_ADDRESS_SECONDS = 1
 """How long an address that has never answered is tried. It is more often mistyped than restarting."""
-PASSING_STATUSES = (502, 503, 504)
+TEMPORARY_STATUSES = (502, 503, 504)
 WAIT = {"Prefer": "wait=1"}
 
 
@@ -81,25 +81,25 @@ class Connection:
         return job
 
     def send(self, method: str, path: str, **request: Any) -> dict[str, Any]:
-        """Repeats the request, with growing pauses, while its failure may pass."""
+        """Repeats the request, with growing pauses, while its failure may be temporary."""
         first_failure, backoff = None, FIRST_PAUSE_SECONDS
         while True:
             try:
                 reply = self._http.request(method, path, **request)
             except httpx.HTTPError as cause:
                 error: SamplewiseError = Unavailable("no_answer", f"No answer from {self._url}: {_why(cause)}.")
-                pause, is_unknown = backoff, isinstance(cause, httpx.ConnectError | httpx.UnsupportedProtocol)
+                pause, is_unreachable = backoff, isinstance(cause, httpx.ConnectError | httpx.UnsupportedProtocol)
             else:
-                self._has_answered, is_unknown = True, False
-                with suppress(ValueError):
+                self._has_answered, is_unreachable = True, False
+                with suppress(ValueError):  # not JSON, so not from Samplewise
                     if reply.is_success:
                         return reply.json() if reply.content else {}
                 error, asked_pause = self._refusal(reply), reply.headers.get("Retry-After", "")
-                if reply.status_code not in PASSING_STATUSES and not (reply.status_code == 429 and asked_pause):
+                if reply.status_code not in TEMPORARY_STATUSES and not (reply.status_code == 429 and asked_pause):
                     raise error
                 pause = int(asked_pause) if asked_pause.isdecimal() else backoff
             patience = self._retry_seconds
-            if is_unknown and not self._has_answered:
+            if is_unreachable and not self._has_answered:
                 patience = min(patience, UNKNOWN_ADDRESS_SECONDS)
             first_failure = first_failure or time.monotonic()
             if time.monotonic() + pause > first_failure + patience:
@@ -109,6 +109,7 @@ class Connection:
 
     @staticmethod
     def understood(model: type[Model], reply: Any) -> Model:
+        """The reply as this release's model."""
         try:
             return model.model_validate(reply)
         except ValidationError:

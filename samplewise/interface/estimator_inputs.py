@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy.sparse import diags_array, issparse
 
 from samplewise.errors import InvalidInput
-from samplewise.interface.pilots import ArrayPilot, FramePilot, Pilot
+from samplewise.interface.memory_data import ArrayData, FrameData, MemoryData
 from samplewise.tables.cells import EXACT_IN_FLOAT64, tidy
 from samplewise.tables.formats.frames import is_frame
 from samplewise.tables.options import ColumnOptions
@@ -20,7 +20,7 @@ from samplewise.tables.sample import Sample
 from samplewise.tables.sampling.label import choose_label
 from samplewise.tables.table import Table, unique_names
 
-NAMES_COLUMNS = re.compile(r"col(umn)?s?\b|features?\b|variables?\b")
+COLUMN_PARAMETER = re.compile(r"col(umn)?s?\b|features?\b|variables?\b")
 """The parameters in which libraries take column names: `cols`, `categorical_features`, `variables`."""
 
 
@@ -35,13 +35,13 @@ class Wanted:
 
 
 class EstimatorInputs:
-    def __init__(self, model: Any, pilot: Pilot | None, table: Table, options: ColumnOptions) -> None:
-        """With no `pilot`, the table came from a file."""
+    def __init__(self, model: Any, data: MemoryData | None, table: Table, options: ColumnOptions) -> None:
+        """With no `data`, the table came from a file."""
         self._table, self._options = table, options
         self._label = table.names[choose_label(table, options.label)]
         self._group = self._find([options.group] if options.group else [], "group")
         self._left_out = self._find(options.leave_out, "leave_out")
-        self._given, self._names = _given_columns(pilot, table)
+        self._given, self._names = _given_columns(data, table)
         # What the caller has set apart by name is no part of the X whose positions a pipeline counts.
         set_apart = {self._label, *self._group, *self._left_out} if is_frame(self._given) else set()
         self._positions = [name for name in self._names if name not in set_apart]
@@ -82,17 +82,17 @@ class EstimatorInputs:
         return {*(self._table.names[column] for column in columns), *self._table.short_names(columns)}
 
 
-def _given_columns(pilot: Pilot | None, table: Table) -> tuple[Any, list[str]]:
+def _given_columns(data: MemoryData | None, table: Table) -> tuple[Any, list[str]]:
     """The caller's data, and the table's name for each of its columns."""
-    if isinstance(pilot, FramePilot):
-        columns = pilot.columns.drop_columns(list(pilot.roles.values()))
-        given = _as_frame(columns) if isinstance(pilot.given, dict) else pilot.given
+    if isinstance(data, FrameData):
+        columns = data.columns.drop_columns(list(data.roles.values()))
+        given = _as_frame(columns) if isinstance(data.given, dict) else data.given
         return given, unique_names([tidy(name) for name in columns.column_names])
     if not table.is_arrays:
         return _as_frame(pa.table({name: _column(table, at) for at, name in enumerate(table.names)})), table.names
     names = [name for name in table.names if name not in ("group", "y")]
-    if isinstance(pilot, ArrayPilot):
-        return pilot.given, names
+    if isinstance(data, ArrayData):
+        return data.given, names
     if names and 0 in table.words:  # an npz file of sentences
         return _column(table, 0).to_pylist(), names
     return table.values[:, : len(names)] if table.sparse is None else table.sparse, names
@@ -140,7 +140,7 @@ def _selectors(model: Any) -> Iterator[tuple[Any, bool]]:
         parameter = path.rpartition("__")[2]
         if parameter == "transformers" and isinstance(value, list):  # a ColumnTransformer's
             yield from ((step[2], isinstance(step[1], str) and step[1] == "drop") for step in value if len(step) == 3)
-        elif NAMES_COLUMNS.search(parameter) and isinstance(value, list | tuple):
+        elif COLUMN_PARAMETER.search(parameter) and isinstance(value, list | tuple):
             yield value, False
 
 

@@ -76,12 +76,13 @@ class Study(BaseStudy):
         return cls(path, limits)
 
     def view(self) -> StudyView:
-        last = (saved := self._read()).last
+        saved = self._read()
+        last = saved.last
         return view_of(saved, Measured(last.parameters, kept_measurement(last.measurement)) if last else None)
 
     def delete(self) -> None:
         """Deletes the study, with its rows. Other files in its folder stay."""
-        with self._turn():
+        with self._locked():
             self._remove_rows(but=None)
             (self.folder / STATE_FILE).unlink()
         (self.folder / LOCK_FILE).unlink(missing_ok=True)
@@ -89,16 +90,16 @@ class Study(BaseStudy):
             self.folder.rmdir()
 
     def _change(self, changes: dict[str, Any]) -> None:
-        with self._turn() as saved:
+        with self._locked() as saved:
             _write(saved.change(changes), self.folder)
 
     def _add(self, request: Request, options: BatchOptions, show: ShowProgress) -> None:
-        with self._turn() as saved:
+        with self._locked() as saved:
             options, rows = options.for_study(saved), self.folder / f"{ROWS_PREFIX}{uuid4().hex}"
             known = Dataset(self.folder / saved.last.rows_folder) if saved.last else None
             try:
-                if next := next_round(saved, known, self._table(request, options), options, rows, self.limits):
-                    _write(self._measured(saved, next, rows, show), self.folder)
+                if upcoming := next_round(saved, known, self._table(request, options), options, rows, self.limits):
+                    _write(self._measured(saved, upcoming, rows, show), self.folder)
             finally:
                 self._remove_rows(but=self._read().last)
 
@@ -108,17 +109,17 @@ class Study(BaseStudy):
             return read_named_table(request.rows.path, request.rows.filename, options, self.limits, self.folder)
         return request.rows.table(options, self.limits)
 
-    def _measured(self, saved: _Saved, next: NextRound, rows: Path, show: ShowProgress) -> _Saved:
-        context = Context(self.limits, Dataset(rows), findings=next.round.findings)
-        answer = run_question(QUESTION, next.workload.parameters, context, show)
+    def _measured(self, saved: _Saved, upcoming: NextRound, rows: Path, show: ShowProgress) -> _Saved:
+        context = Context(self.limits, Dataset(rows), findings=upcoming.round.findings)
+        answer = run_question(QUESTION, upcoming.workload.parameters, context, show)
         assert answer.result.present is not None
         before = kept_measurement(saved.last.measurement) if saved.last else None
-        round = measured_round(next.round, answer.parameters, answer.result.present, before)
+        round = measured_round(upcoming.round, answer.parameters, answer.result.present, before)
         last = _LastRound(rows_folder=rows.name, parameters=answer.parameters, measurement=keep(answer.result))
-        return _Saved(fields=saved.fields, roles=next.roles, rounds=[*saved.rounds, round], last=last)
+        return _Saved(fields=saved.fields, roles=upcoming.roles, rounds=[*saved.rounds, round], last=last)
 
     @contextmanager
-    def _turn(self) -> Iterator[_Saved]:
+    def _locked(self) -> Iterator[_Saved]:
         self._read()  # The lock would make the folder of a deleted study again.
         with FileLock(self.folder / LOCK_FILE):
             yield self._read()

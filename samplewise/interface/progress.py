@@ -20,9 +20,12 @@ REDRAW_SECONDS = 0.25
 @contextmanager
 def progress_bar(wanted: bool | ShowProgress = True) -> Iterator[ShowProgress]:
     """Pulses until the first share is shown, and leaves nothing behind. Silent in a pipe or a log."""
+    if callable(wanted):
+        yield wanted
+        return
     in_notebook = _in_notebook()
-    if callable(wanted) or not wanted or not (in_notebook or (sys.stderr and sys.stderr.isatty())):
-        yield wanted if callable(wanted) else lambda _: None
+    if not wanted or not (in_notebook or (sys.stderr and sys.stderr.isatty())):
+        yield lambda _: None
         return
     bar, ended = _bar(), threading.Event()
     task = bar.add_task("", total=None)

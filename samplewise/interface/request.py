@@ -18,18 +18,19 @@ from samplewise.questions.registry import question
 from samplewise.tables.options import FileOptions
 
 if TYPE_CHECKING:
-    from samplewise.interface.pilots import Pilot
+    from samplewise.interface.memory_data import MemoryData
 
 OWN_DATASET = "pilot"
 """Stands for the `dataset_id` of the rows that come with a request."""
 READ_IN_MEMORY_TOO = {"decimal", "missing", "size_column", "value_column", "series_column"}
+"""The options for reading a file that apply to a frame or an array as well."""
 
 
 @dataclass(frozen=True)
 class Request:
     name: str
     parameters: Parameters
-    rows: "DataFile | Pilot | None" = None
+    rows: "DataFile | MemoryData | None" = None
     estimator: Any = None
     reading: FileOptions = field(default_factory=FileOptions)
     """How to read `rows`."""
@@ -47,9 +48,9 @@ def checked_request(name: str, data: Any, given: Mapping[str, Any], limits: Limi
     if asked.takes_rows and data is None:
         data = fields.pop("X", None)
     if is_path(data):
-        data = DataFile(path := _readable(data), path.name, options)
-    elif idle := reading.keys() - (set() if data is None else READ_IN_MEMORY_TOO):
-        raise InvalidInput("invalid_field", f"`{min(idle)}` applies to a file, and there is none.", field=min(idle))
+        data = DataFile(path := _readable_path(data), path.name, options)
+    elif unused := reading.keys() - (set() if data is None else READ_IN_MEMORY_TOO):
+        raise InvalidInput("invalid_field", f"`{min(unused)}` applies to a file, and there is none.", field=min(unused))
     if asked.takes_rows:
         return replace(_with_rows(name, asked, data, fields, limits), reading=options)
     if data is None:
@@ -57,9 +58,8 @@ def checked_request(name: str, data: Any, given: Mapping[str, Any], limits: Limi
     from_file = _read_fields(asked.file, data, fields, options, limits)
     if twice := fields.keys() & from_file.fields.keys():
         raise InvalidInput("invalid_field", "The file gives this already.", field=min(twice))
-    return Request(
-        name, validate_arguments(asked.parameters, {**fields, **from_file.fields}), findings=[*from_file.findings]
-    )
+    parameters = validate_arguments(asked.parameters, {**fields, **from_file.fields})
+    return Request(name, parameters, findings=[*from_file.findings])
 
 
 def is_path(data: object) -> bool:
@@ -71,16 +71,16 @@ def as_path(name: Any) -> Path:
 
 
 def _with_rows(name: str, asked: Question[Any, Any], data: Any, fields: dict[str, Any], limits: Limits) -> Request:
-    estimator = None if isinstance(fields.get("learner", ""), str) else _usable(fields.pop("learner"))
-    labels, groups = _unless_column("y", "label", fields), _unless_column("groups", "group", fields)
+    estimator = None if isinstance(fields.get("learner", ""), str) else _checked_estimator(fields.pop("learner"))
+    labels, groups = _pop_values("y", "label", fields), _pop_values("groups", "group", fields)
     if data is None and "dataset_id" not in fields:
         raise InvalidInput("missing_field", "`data` is required: a path, a frame, or features with `y`.", field="data")
     if data is not None and "dataset_id" in fields:
         raise InvalidInput("conflicting_options", "Give `data` or `dataset_id`, not both.", field="dataset_id")
     if data is not None and not isinstance(data, DataFile):
-        from samplewise.interface.pilots import pilot_of  # Arrow is slow to load.
+        from samplewise.interface.memory_data import memory_data  # Arrow is slow to load.
 
-        data = pilot_of(data, labels, groups, limits)
+        data = memory_data(data, labels, groups, limits)
         fields |= data.roles
     elif labels is not None or groups is not None:
         detail = "`y` and `groups` go with a frame or an array. Name a file's columns with `label` and `group`."
@@ -88,7 +88,7 @@ def _with_rows(name: str, asked: Question[Any, Any], data: Any, fields: dict[str
     return Request(name, validate_arguments(asked.parameters, {"dataset_id": OWN_DATASET} | fields), data, estimator)
 
 
-def _unless_column(argument: str, role: str, fields: dict[str, Any]) -> Any:
+def _pop_values(argument: str, role: str, fields: dict[str, Any]) -> Any:
     """Takes out the values given as `y` or `groups`. A column's name there is the same as `label` or `group`."""
     values = fields.pop(argument, None)
     if values is not None and role in fields:
@@ -99,7 +99,7 @@ def _unless_column(argument: str, role: str, fields: dict[str, Any]) -> Any:
     return values
 
 
-def _usable(estimator: Any) -> Any:
+def _checked_estimator(estimator: Any) -> Any:
     if isinstance(estimator, type):
         detail = f"`learner` takes an estimator, not its class: write {estimator.__name__}()."
         raise InvalidInput("invalid_field", detail, field="learner")
@@ -112,17 +112,18 @@ def _usable(estimator: Any) -> Any:
 def _read_fields(
     taken: FileInput, data: Any, given: Mapping[str, Any], options: FileOptions, limits: Limits
 ) -> FileFields:
+    """The fields that a question reads from its file. A frame is saved first, so that it is read as a file is."""
     assert taken.read
     if isinstance(data, DataFile):
         return taken.read(data, given, limits)
-    from samplewise.interface.pilots import frame_pilot
+    from samplewise.interface.memory_data import frame_data
 
     with TemporaryDirectory(prefix="samplewise-") as folder:
-        path = frame_pilot(data).save(Path(folder))
+        path = frame_data(data).save(Path(folder))
         return taken.read(DataFile(path, path.name, options), given, limits)
 
 
-def _readable(name: Any) -> Path:
+def _readable_path(name: Any) -> Path:
     path = as_path(name)
     if not path.is_file() or not os.access(path, os.R_OK):
         raise InvalidInput(

@@ -53,7 +53,7 @@ def assurance_to_stop(assurance: float, looks: int) -> float:
 def advise(
     parameters: LearningCurveParameters, measurement: Measurement, looks: int
 ) -> tuple[LearningCurveResult, Advice]:
-    """After so many measured rounds. A plan that is sure enough for one look only is made again, more strictly."""
+    """`looks` counts the measured rounds. A target that is met only by the standard of one look is planned strictly."""
     result, stricter = answer(parameters, measurement), _stricter(parameters, looks)
     if _is_met(result) and looks > 1 and not _is_met(cautious := answer(stricter, measurement)):
         message = (

@@ -49,6 +49,7 @@ def moved_columns(table: Table, sample: Sample, split: int) -> list[str]:
         largest = np.maximum(largest, differences.max(axis=1))
         for (name, _), difference in zip(step, differences[0].tolist(), strict=True):
             seen[name] = max(seen.get(name, 0), difference)
+    # The factor keeps a tie from passing the threshold by rounding.
     threshold = np.sort(largest)[-1 - round(FALSE_ALARMS * len(splits))] * 1.0001
     return sorted((name for name in seen if seen[name] > threshold), key=lambda name: -seen[name])
 

@@ -35,11 +35,12 @@ class Stacked:
     label: int
     identifying: np.ndarray
     """The features and the group."""
-    spare: list[int]
-    """The columns that are left out, among which may be an id."""
+    left_out: list[int]
+    """One of these columns may be an id."""
 
     @cached_property
     def comparable(self) -> Table:
+        """The table, with numbers that differ only in their rounding made equal."""
         values = self.table.values.astype(np.float64)
         for column in {*self.identifying.tolist(), self.label} - self.table.words.keys():
             values[:, column] = alike_numbers(values[:, column], self.split)
@@ -85,7 +86,8 @@ def _by_id(stacked: Stacked) -> np.ndarray | None:
 
 
 def _ids(stacked: Stacked) -> list[np.ndarray]:
-    columns = (stacked.table.values[:, column] for column in stacked.spare)
+    """The left-out columns that have no gap, and no repeat within either table."""
+    columns = (stacked.table.values[:, column] for column in stacked.left_out)
     return [
         cells
         for cells in columns
@@ -94,9 +96,8 @@ def _ids(stacked: Stacked) -> list[np.ndarray]:
 
 
 def _by_content(stacked: Stacked, holds: Holds, keeps_repeats: bool) -> np.ndarray:
-    (known, batch), (labelled_known, labelled) = (
-        np.split(keys, [stacked.split]) for keys in (stacked.keys, stacked.labelled_keys)
-    )
+    known, batch = np.split(stacked.keys, [stacked.split])
+    labelled_known, labelled = np.split(stacked.labelled_keys, [stacked.split])
     if (in_place := _in_place(labelled_known, labelled, known, batch)) is not None:
         return in_place
     alike = _pair(labelled_known, labelled)
@@ -140,8 +141,8 @@ def _cell_keys(table: Table, column: int) -> np.ndarray:
 
 def _pair_the_rest(twins: np.ndarray, known: np.ndarray, batch: np.ndarray) -> np.ndarray:
     """`twins`, with the rows that it leaves over on both sides paired by these other keys."""
-    twins, spare, unmatched = twins.copy(), np.setdiff1d(np.arange(len(known)), twins), np.flatnonzero(twins == NEW)
-    twins[unmatched] = np.append(spare, NEW)[_pair(known[spare], batch[unmatched])]
+    twins, unpaired, unmatched = twins.copy(), np.setdiff1d(np.arange(len(known)), twins), np.flatnonzero(twins == NEW)
+    twins[unmatched] = np.append(unpaired, NEW)[_pair(known[unpaired], batch[unmatched])]
     return twins
 
 

@@ -22,6 +22,7 @@ def alike_numbers(cells: np.ndarray, split: int) -> np.ndarray:
     slack = 0.501 * 10.0 ** -(decimals[0] if is_rounded else MOST_DECIMALS)
     distinct = np.union1d(first, second)
     most_slack = max(np.ptp(distinct) / FINEST_DETAIL, SINGLE_PRECISION * np.abs(distinct).max())
+    # A pair of numbers that are the same bridges every gap between them. Each bridged run becomes its lowest number.
     bridges = np.zeros(len(distinct))
     for own, other in ((first, second), (second, first)):
         nearest = other[np.searchsorted(other[:-1] / 2 + other[1:] / 2, own)]

@@ -32,7 +32,7 @@ def measured_round(
 
 
 def as_forecast(measured: LossInterval, expected: LossInterval) -> bool:
-    """Whether the gap is within the two ranges' facing halves, added as independent errors add."""
+    """Whether the gap is within both margins, each on the side that faces the other, added as independent errors."""
     lower, higher = sorted([measured, expected], key=lambda interval: interval.error)
     return higher.error - lower.error <= math.hypot(lower.high - lower.error, higher.error - higher.low)
 
@@ -51,4 +51,5 @@ def _comparison(
 
 
 def _interval(point: LossInterval) -> LossInterval:
+    """Without the further fields of a subclass."""
     return LossInterval(**point.model_dump(include=set(LossInterval.model_fields)))

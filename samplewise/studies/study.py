@@ -36,7 +36,7 @@ class Roles(BaseModel):
     features: list[str]
     baseline: float
     missing: str | None
-    """The reading option of that name, since a code for missing values outlasts a file's format."""
+    """The first batch's `missing` option. Unlike the other reading options, it holds for later batches too."""
 
 
 class Round(ResultPart):
@@ -76,7 +76,7 @@ class StudyState(BaseModel):
 
     @property
     def goal(self) -> dict[str, Any]:
-        """As changes to a plan, which leave nothing of an earlier goal."""
+        """Every goal field, with None for one that is not set, so that it replaces an earlier goal whole."""
         return {name: self.fields.get(name) for name in GOAL_FIELDS}
 
     def parameters(self, dataset_id: str = "study") -> LearningCurveParameters:

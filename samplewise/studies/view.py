@@ -40,7 +40,8 @@ class Measured:
 def view_of(study: StudyState, last: Measured | None) -> StudyView:
     parameters, result, advice = study.parameters(), None, None
     if last:
-        rounds, parameters = [round for round in study.rounds if round.measured], change(last.parameters, study.goal)
+        rounds = [round for round in study.rounds if round.measured]
+        parameters = change(last.parameters, study.goal)
         result, advice = advise(parameters, last.measurement, looks=len(rounds))
         result.findings[:0] = [found for found in rounds[-1].findings if found.code == "forecast_missed"]
         advice = advice if study.rounds[-1].measured else None
@@ -90,7 +91,7 @@ def _rounds_table(rounds: list[Round], parameters: LearningCurveParameters) -> R
 
     def outcome(round: Round) -> str:
         said = {None: "first measurement", True: "as forecast", False: "the forecast missed"}[round.as_forecast]
-        return said + "; the batch differs from earlier rows" * bool(round.moved_columns)
+        return f"{said}; the batch differs from earlier rows" if round.moved_columns else said
 
     rows: list[list[Cell]] = [
         [number, round.rows, terms.value(round.measured.error), forecast(round), outcome(round)]

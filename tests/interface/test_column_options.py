@@ -5,7 +5,7 @@ from sklearn.svm import SVC
 
 import samplewise
 from samplewise.interface.estimator_inputs import EstimatorInputs
-from samplewise.interface.pilots import frame_pilot
+from samplewise.interface.memory_data import frame_data
 from samplewise.tables.options import ColumnOptions, FileOptions
 from samplewise.tables.sampling.build import build_sample
 
@@ -23,7 +23,7 @@ def test_an_empty_list_of_text_columns_reaches_a_service(service, frame):
 
 def test_an_estimator_is_not_given_a_vector_that_is_left_out(frame):
     frame["embedding"] = np.random.default_rng(0).normal(size=(len(frame), 3)).tolist()
-    options, pilot = ColumnOptions(label="churn", leave_out=["embedding"]), frame_pilot(frame)
-    table = pilot.table(FileOptions(), samplewise.Limits())
+    options, data = ColumnOptions(label="churn", leave_out=["embedding"]), frame_data(frame)
+    table = data.table(FileOptions(), samplewise.Limits())
     sample = build_sample(table, options, samplewise.Limits())
-    assert list(EstimatorInputs(SVC(), pilot, table, options).inputs(sample)) == ["tenure", "spend", "region"]
+    assert list(EstimatorInputs(SVC(), data, table, options).inputs(sample)) == ["tenure", "spend", "region"]

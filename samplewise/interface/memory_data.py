@@ -1,4 +1,4 @@
-"""A pilot that the caller holds in memory, as a table for this process or as a file for a service."""
+"""Rows that the caller holds in memory, as a table for this process or as a file for a service."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,10 +20,11 @@ from samplewise.tables.table import Table
 
 
 @dataclass(frozen=True)
-class FramePilot:
+class FrameData:
     """Named columns. Labels and groups that came apart are further columns, so one set of rules finds every leak."""
 
     given: Any
+    """The caller's own object, for their estimator."""
     columns: pa.Table
     roles: dict[str, str] = field(default_factory=dict)
     """The `label` and `group` fields that name those further columns."""
@@ -42,7 +43,7 @@ class FramePilot:
 
 
 @dataclass(frozen=True)
-class ArrayPilot:
+class ArrayData:
     """Features that are all numbers, dense or sparse."""
 
     given: Any
@@ -57,7 +58,7 @@ class ArrayPilot:
     def save(self, folder: Path) -> Path:
         X, named = self.given, {"y": self.y, "group": self.groups}
         arrays: dict[str, Any] = {
-            name: _unpickled(as_labels(cells)) for name, cells in named.items() if cells is not None
+            name: _without_objects(as_labels(cells)) for name, cells in named.items() if cells is not None
         }
         if not issparse(X):
             arrays["X"] = X
@@ -67,24 +68,24 @@ class ArrayPilot:
         return path
 
 
-Pilot = FramePilot | ArrayPilot
+MemoryData = FrameData | ArrayData
 
 
-def pilot_of(data: Any, y: Any, groups: Any, limits: Limits) -> Pilot:
+def memory_data(data: Any, y: Any, groups: Any, limits: Limits) -> MemoryData:
     if hasattr(type(data), "collect"):
         raise InvalidInput("not_a_table", "`data` is a lazy frame. Give `data.collect()`.", field="data")
     if is_frame(data) or isinstance(data, dict):
-        return frame_pilot(data, y, groups)
+        return frame_data(data, y, groups)
     features = csr_array(data) if issparse(data) else as_array_or_columns(data, limits)
     if isinstance(features, dict) and (y is not None or len(features) > 1):
-        return frame_pilot(features, y, groups, given=data)
+        return frame_data(features, y, groups, given=data)
     if y is None:
         detail = f"`data` is a {type(data).__name__}, not a path or a frame, so `y` must give each row's label."
         raise InvalidInput("missing_field", detail, field="y")
-    return ArrayPilot(features, y, groups, {} if groups is None else {"group": "group"})
+    return ArrayData(features, y, groups, {} if groups is None else {"group": "group"})
 
 
-def frame_pilot(frame: Any, y: Any = None, groups: Any = None, given: Any = None) -> FramePilot:
+def frame_data(frame: Any, y: Any = None, groups: Any = None, given: Any = None) -> FrameData:
     columns, roles = as_arrow(frame), {}
     for role, argument, values in (("group", "groups", groups), ("label", "y", y)):
         if values is None:
@@ -98,10 +99,10 @@ def frame_pilot(frame: Any, y: Any = None, groups: Any = None, given: Any = None
         while fold(name) in {fold(tidy(taken)) for taken in columns.column_names}:
             name += f" ({role})"
         columns, roles[role] = columns.append_column(name, as_arrow({name: cells.ravel()}).column(0)), name
-    return FramePilot(frame if given is None else given, columns, roles)
+    return FrameData(frame if given is None else given, columns, roles)
 
 
-def _unpickled(labels: np.ndarray) -> np.ndarray:
+def _without_objects(labels: np.ndarray) -> np.ndarray:
     """Objects as words, with "" for a missing one, since a service reads no pickle."""
     if labels.dtype != object:
         return labels
