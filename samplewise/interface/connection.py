@@ -1,7 +1,6 @@
-"""Requests to a running service, repeated while their failure may pass."""
+"""Requests to a running service, repeated while their failure may be temporary."""
 
 import time
-from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from pydantic import ValidationError
 
 from samplewise.data_file import DataFile
 from samplewise.errors import InvalidInput, SamplewiseError, Unavailable
+from samplewise.form_fields import as_form
 from samplewise.interface.request import Request
 from samplewise.problem import Problem
 from samplewise.running import ShowProgress
@@ -21,7 +21,7 @@ from samplewise.validation import Model
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.1, 2
 UNKNOWN_ADDRESS_SECONDS = 1
 """How long an address that has never answered is tried. It is more often mistyped than restarting."""
-PASSING_STATUSES = (502, 503, 504)
+TEMPORARY_STATUSES = (502, 503, 504)
 WAIT = {"Prefer": "wait=1"}
 
 
@@ -56,7 +56,7 @@ class Connection:
             if not isinstance(rows, DataFile):
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="samplewise-")))
                 rows = DataFile(saved := rows.save(folder), saved.name, request.reading)
-            form = _as_form(fields | rows.options.model_dump(exclude_unset=True))
+            form = as_form(fields | rows.options.model_dump(exclude_unset=True))
             file = (rows.filename, stack.enter_context(rows.path.open("rb")))
             return self.send("POST", path, headers=headers, data=form, files={"file": file})
 
@@ -81,25 +81,25 @@ class Connection:
         return job
 
     def send(self, method: str, path: str, **request: Any) -> dict[str, Any]:
-        """Repeats the request, with growing pauses, while its failure may pass."""
+        """Repeats the request, with growing pauses, while its failure may be temporary."""
         first_failure, backoff = None, FIRST_PAUSE_SECONDS
         while True:
             try:
                 reply = self._http.request(method, path, **request)
             except httpx.HTTPError as cause:
                 error: SamplewiseError = Unavailable("no_answer", f"No answer from {self._url}: {_why(cause)}.")
-                pause, is_unknown = backoff, isinstance(cause, httpx.ConnectError | httpx.UnsupportedProtocol)
+                pause, is_unreachable = backoff, isinstance(cause, httpx.ConnectError | httpx.UnsupportedProtocol)
             else:
-                self._has_answered, is_unknown = True, False
-                with suppress(ValueError):
+                self._has_answered, is_unreachable = True, False
+                with suppress(ValueError):  # not JSON, so not from Samplewise
                     if reply.is_success:
                         return reply.json() if reply.content else {}
                 error, asked_pause = self._refusal(reply), reply.headers.get("Retry-After", "")
-                if reply.status_code not in PASSING_STATUSES and not (reply.status_code == 429 and asked_pause):
+                if reply.status_code not in TEMPORARY_STATUSES and not (reply.status_code == 429 and asked_pause):
                     raise error
                 pause = int(asked_pause) if asked_pause.isdecimal() else backoff
             patience = self._retry_seconds
-            if is_unknown and not self._has_answered:
+            if is_unreachable and not self._has_answered:
                 patience = min(patience, UNKNOWN_ADDRESS_SECONDS)
             first_failure = first_failure or time.monotonic()
             if time.monotonic() + pause > first_failure + patience:
@@ -109,6 +109,7 @@ class Connection:
 
     @staticmethod
     def understood(model: type[Model], reply: Any) -> Model:
+        """The reply as this release's model."""
         try:
             return model.model_validate(reply)
         except ValidationError:
@@ -126,14 +127,3 @@ class Connection:
 
 def _why(cause: httpx.HTTPError) -> str:
     return str(cause).rstrip(".") or type(cause).__name__
-
-
-def _as_form(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """A mapping becomes a repeated `name=value`."""
-    if fields.get("text") == []:  # The service would take it as left out, and look for text.
-        raise InvalidInput("invalid_field", "An upload cannot say `text=[]`. Use `leave_out`.", field="text")
-    return {
-        name: [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
-        for name, value in fields.items()
-        if value is not None
-    }
