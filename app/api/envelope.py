@@ -1,11 +1,12 @@
 """A job as callers see it."""
 
-from datetime import datetime
+import math
+from datetime import UTC, datetime
 from functools import cache, reduce
 from operator import or_
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, computed_field, create_model
 
 from app.api.routes import class_name
 from app.jobs.job import Status
@@ -14,6 +15,11 @@ from samplewise.problem import Problem
 
 RESULT = "The answer, once the job has succeeded."
 PARAMETERS = "The request, with every default and the seed filled in."
+
+LEAST_SECONDS, LEAST_PROGRESS = 2, 0.02
+"""Before a job has run this long and got this far, its pace says more about starting up than about the work."""
+MERGING_PROGRESS = 0.99
+"""A job's progress rests here while its shards are merged, and their pace does not say how long that takes."""
 
 
 class JobIdentity(BaseModel):
@@ -32,6 +38,7 @@ class JobOutcome(BaseModel):
 
 
 class JobCourse(BaseModel):
+    status: Status
     error: Problem | None = Field(description="Why the job failed.")
     progress: float = Field(ge=0, le=1, description="The share of the work that is done.")
     created_at: datetime
@@ -39,6 +46,17 @@ class JobCourse(BaseModel):
     finished_at: datetime | None
     expires_at: datetime | None = Field(description="When the finished job is deleted. A study's round is not.")
     version: str = Field(description="The release of Samplewise that ran the job.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def seconds_left(self) -> int | None:
+        """A rough guess from the pace so far. Null unless the job is running, and near its start and its end."""
+        if self.status != "running" or not self.started_at:
+            return None
+        elapsed = (datetime.now(UTC) - self.started_at).total_seconds()
+        if elapsed < LEAST_SECONDS or not LEAST_PROGRESS <= self.progress < MERGING_PROGRESS:
+            return None
+        return math.ceil(elapsed * (1 - self.progress) / self.progress)
 
 
 # pydantic lists the last base's fields first, which puts the answer near the top.

@@ -27,7 +27,9 @@ def test_a_job_shows_each_state_and_uses_every_worker(deployment, gate):
     eventually(lambda: api.job(job)["progress"] == 0.5)
     assert api.job(job)["status"] == "running"
     waiting = api.submit("drill")
-    assert api.job(waiting)["status"] == "queued"
+    assert (api.job(waiting)["status"], api.job(waiting)["seconds_left"]) == ("queued", None)
+    eventually(lambda: api.job(job)["seconds_left"])
+    assert api.http.get("/v1/jobs?status=running").json()["jobs"][0]["seconds_left"] >= 2
     assert "samplewise_queue_depth 1.0" in api.http.get("/metrics").text
     assert api.http.get(f"/v1/jobs/{job['id']}/report.html").status_code == 409
 
@@ -35,6 +37,7 @@ def test_a_job_shows_each_state_and_uses_every_worker(deployment, gate):
     done = api.http.get(reply.headers["Location"], headers={"Prefer": "respond-async, wait=100"})
     assert "Retry-After" not in done.headers
     assert (done.json()["progress"], done.json()["result"]["draws"]) == (1, right_draws(0, 2))
+    assert done.json()["seconds_left"] is None
     eventually(lambda: 'samplewise_job_seconds_count{kind="drill",status="succeeded"}' in api.http.get("/metrics").text)
     ended = eventually(lambda: [e for e in (deployment.workers or api).events("job ended") if e["job_id"] == job["id"]])
     assert ended[0]["request_id"] == reply.headers["X-Request-ID"]

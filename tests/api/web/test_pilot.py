@@ -94,6 +94,29 @@ def test_a_new_target_is_answered_at_once_and_other_changes_mark_the_answer(visi
     assert len(started) == 1
 
 
+def test_a_new_metric_or_cost_measures_the_stored_rows_without_another_upload(visit, service, tmp_path):
+    page, uploads = visit(service), []
+    page.on("request", lambda request: request.url.endswith(("/v1/datasets", "/upload")) and uploads.append(request))
+
+    def measured_rows():
+        job = measure(page)
+        assert shows(page, service.result(job))
+        return job["parameters"]["dataset_id"]
+
+    choose(page, parts(tmp_path / "parts.csv"))
+    first = measured_rows()
+    field(page, "Metric").select_option("accuracy")
+    assert measured_rows() == first
+    page.reload()
+    summary(page)
+    unfold(page, "Costs and budget")
+    for label in ("Cost of one label", "Predictions in all", "Or: cost of a miss", "And of a false alarm"):
+        field(page, label).fill("5")
+    field(page, "Good class").select_option("ok")
+    assert measured_rows() == first
+    assert len(uploads) == 1
+
+
 def test_a_new_file_resets_the_settings_of_the_last(visit, service, tmp_path):
     page = visit(service)
     choose(page, parts(tmp_path / "first.csv"))

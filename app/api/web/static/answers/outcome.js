@@ -6,6 +6,7 @@ import { follow, patiently } from "../service/jobs.js";
 import { apiKey } from "../service/key.js";
 import { downloadButtons, fetchReport } from "./answer.js";
 import { curlCommand } from "./curl.js";
+import { progressText } from "./progress.js";
 
 export class Outcome {
   root = byId("outcome-template").content.firstElementChild.cloneNode(true);
@@ -61,12 +62,14 @@ export class Outcome {
     }
   }
 
-  showProgress(text, { share, cancel } = {}) {
+  /** A `job` adds its share done and its time left. */
+  showProgress(text, { job = {}, cancel } = {}) {
     const wasHidden = this.part("working").hidden;
     this.part("welcome").hidden = this.part("answer").hidden = true;
     this.part("working").hidden = false;
     this.part("status").textContent = text;
-    if (share) this.part("progress").value = share;
+    this.part("progress-text").textContent = progressText(job);
+    if (job.progress) this.part("progress").value = job.progress;
     else this.part("progress").removeAttribute("value");
     Object.assign(this.part("cancel"), { hidden: !cancel, onclick: cancel });
     if (wasHidden) this.part("working").scrollIntoView({ block: "nearest" });
@@ -75,8 +78,8 @@ export class Outcome {
   /** Shows a job's progress until it has succeeded, and returns it. */
   follow(job, signal) {
     const cancel = () => call(`v1/jobs/${job.id}/cancel`, { method: "POST" }).catch(this.#showSideProblem);
-    const onProgress = ({ status, progress }) =>
-      this.showProgress(status === "queued" ? "Waiting for a worker…" : "Measuring…", { share: progress, cancel });
+    const onProgress = (job) =>
+      this.showProgress(job.status === "queued" ? "Waiting for a worker…" : "Measuring…", { job, cancel });
     return follow(job, { signal, onProgress, onRetry: this.#showRetry });
   }
 
