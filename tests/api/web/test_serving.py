@@ -16,7 +16,9 @@ def test_the_api_reference_works_offline(visit, service):
 
 
 def test_only_the_pages_own_files_are_served(service):
-    assert "script-src 'self';" in service.http.get("/").headers["content-security-policy"]
+    headers = service.http.get("/").headers
+    assert "script-src 'self';" in headers["content-security-policy"]
+    assert headers.get_list("x-content-type-options") == ["nosniff"]
     assert service.http.get("/static/..%2F__init__.py").status_code == 404
 
 

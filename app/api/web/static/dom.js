@@ -1,4 +1,4 @@
-// Making elements and wording. Users' text only ever enters the page as text nodes.
+// Small helpers for elements and wording. Users' text only ever enters the page as text nodes.
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -8,14 +8,13 @@ export function element(tag, properties = {}, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
+export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
 /** `options` are pairs of value and text. */
 export function setOptions(select, options) {
+  const present = [...select.options].map(({ value, textContent }) => [value, textContent]);
   // Replacing the options of a list that is in use would close it.
-  if (
-    JSON.stringify([...select.options].map(({ value, textContent }) => [value, textContent])) ===
-    JSON.stringify(options)
-  )
-    return;
+  if (isSame(present, options)) return;
   const chosen = select.value;
   select.replaceChildren(...options.map(([value, text]) => new Option(text, value, false, value === chosen)));
 }

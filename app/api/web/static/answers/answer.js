@@ -1,6 +1,6 @@
 // An answer as it is shown: {request, files, fetchFile, expiresAt}. `files` are the names that `fetchFile` takes.
 
-import { element } from "../dom.js";
+import { element, isSame } from "../dom.js";
 import { call, send } from "../service/api.js";
 
 const DOWNLOADS = { "report.html": "Report", "chart.png": "PNG", "chart.svg": "SVG", "result.csv": "CSV" };
@@ -20,7 +20,7 @@ export function storedAnswer(spec, path, route, request) {
 export function jobAnswer(spec, { id, kind, parameters, expires_at: expiresAt }) {
   const path = `v1/jobs/${kind}`;
   const { fields: schemas } = spec.operation(path);
-  const isSet = ([name, value]) => value !== null && JSON.stringify(value) !== JSON.stringify(schemas[name]?.default);
+  const isSet = ([name, value]) => value !== null && !isSame(value, schemas[name]?.default);
   const fields = Object.fromEntries(Object.entries(parameters).filter(isSet));
   // Left out beside `k`, the learner would be k-NN.
   if (fields.k || fields.distance) fields.learner = parameters.learner;

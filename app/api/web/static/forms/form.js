@@ -39,7 +39,7 @@ export class Form {
     return Object.entries(schemas).map(([name, schema]) => this.add(slot, name, { schema }).name);
   }
 
-  /** So that a field which the API gains is on the page at once. */
+  /** Adds every field that has no place yet, so that one which the API gains is on the page at once. */
   addTheRest(slot, except = []) {
     const isLeft = (name) => !this.fields.has(name) && !this.aliases.has(name) && !except.includes(name);
     this.addAll(slot, Object.keys(this.schemas).filter(isLeft));
@@ -96,6 +96,16 @@ export class Form {
       const choice = [...(field.input.options ?? [])].find((option) => option.value === value)?.text ?? value;
       return `“${field.label.textContent}${choice ? `: ${choice}` : ""}”`;
     });
+  }
+
+  /** A list item for each of the service's findings. */
+  findingItems(findings) {
+    return findings.map(({ message }) => element("li", {}, ...this.reworded(message)));
+  }
+
+  /** Shows or hides the fields with these `names`. */
+  setShown(names, isShown) {
+    for (const name of names) this.fields.get(name).isShown = isShown;
   }
 
   /** The field that a problem is about, or else the first that it mentions. */

@@ -1,8 +1,7 @@
 // The one target box. It is read in the direction and the unit of the metric that it follows.
 
-import { writePercent } from "./values.js";
+import { SHARE, complement, writePercent } from "./values.js";
 
-const BELOW_ONE = { type: "number", exclusiveMinimum: 0, exclusiveMaximum: 1 };
 const POSITIVE = { type: "number", exclusiveMinimum: 0 };
 export const TARGET_FIELDS = ["target_error", "target_score"];
 
@@ -15,15 +14,15 @@ export class Target {
   /** Names the box after `metric`. With `keep` unset, a target that would change its meaning is emptied. */
   follow(metric, { keep = false } = {}) {
     const { name, task, isScore, isPercent, isBounded } = metric;
-    const turns = ["isScore", "isBounded"].some((trait) => this.metric && this.metric[trait] !== metric[trait]);
-    if (turns && !keep) this.field.text = "";
+    const changesMeaning = ["isScore", "isBounded"].some((trait) => this.metric && this.metric[trait] !== metric[trait]);
+    if (changesMeaning && !keep) this.field.text = "";
     this.metric = metric;
     const examples = isScore ? ["90% or 0.9", "0.9"] : ["5% or 0.05", "0.2"];
     const unit =
       task === "regression" && !isScore ? "In the label's own unit" : `Such as ${examples[isPercent ? 0 : 1]}`;
     this.field.label.textContent = `Target ${name}`;
     this.field.hint.textContent = `${unit}. ${isScore ? "Higher" : "Lower"} is better.`;
-    this.field.schema = { choices: [isScore || isBounded ? BELOW_ONE : POSITIVE] };
+    this.field.schema = { choices: [isScore || isBounded ? SHARE : POSITIVE] };
   }
 
   /** A form's `values`, with the target under the API's name for it. */
@@ -39,7 +38,7 @@ export class Target {
   /** Shows the target of a request, which may have given it in the other direction. */
   restore({ target_error: error, target_score: score }) {
     const [own, other] = this.metric.isScore ? [score, error] : [error, score];
-    const target = own ?? (other ? Number((1 - other).toPrecision(12)) : undefined);
+    const target = own ?? (other ? complement(other) : undefined);
     this.field.value = target && this.metric.isPercent ? writePercent(target) : target;
   }
 

@@ -3,7 +3,7 @@
 import { grouped } from "../dom.js";
 import { Unreadable, readNumber, splitCounts, splitRow } from "./numbers.js";
 
-const SHARE = { type: "number", exclusiveMinimum: 0, exclusiveMaximum: 1 };
+export const SHARE = { type: "number", exclusiveMinimum: 0, exclusiveMaximum: 1 };
 const isNumeric = ({ type }) => type === "integer" || type === "number";
 
 /** 0 for a single value, 1 for a list, 2 for a matrix and 3 for a list of matrices. */
@@ -31,7 +31,9 @@ export function writeValue(value) {
   return value.map(writeValue).join(separator);
 }
 
-export const writePercent = (share) => `${Number((share * 100).toPrecision(12))}%`;
+const withoutRoundingNoise = (value) => Number(value.toPrecision(12));
+export const writePercent = (share) => `${withoutRoundingNoise(100 * share)}%`;
+export const complement = (share) => withoutRoundingNoise(1 - share);
 
 function readBounded(text, schema, words = []) {
   const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = schema;

@@ -2,7 +2,8 @@
 
 import { capitalised } from "../dom.js";
 
-export const COST_FIELDS = ["label_cost", "predictions", "error_cost", "budget", "miss_cost", "false_alarm_cost"];
+export const CLASS_COST_FIELDS = ["miss_cost", "false_alarm_cost"];
+export const COST_FIELDS = ["label_cost", "predictions", "error_cost", "budget", ...CLASS_COST_FIELDS];
 
 export const WORDING = {
   name: { label: "Name", hint: "For the report and the list of recent work." },
@@ -64,4 +65,5 @@ export const CHOICES = {
   ",": "Comma",
 };
 
+export const metricOptions = (metrics) => metrics.map(([key, { name }]) => [key, capitalised(name)]);
 export const inWords = (name) => capitalised(name.replaceAll("_", " "));

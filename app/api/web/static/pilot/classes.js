@@ -1,18 +1,16 @@
 // The good class, the class to find and the real defect rate, which the API takes as shares of classes.
 
 import { setOptions } from "../dom.js";
-import { writePercent } from "../forms/values.js";
+import { SHARE, complement, writePercent } from "../forms/values.js";
 
-const RATE = { choices: [{ type: "number", exclusiveMinimum: 0, exclusiveMaximum: 1 }] };
 const BY_CLASS = "prevalence_by_class";
-const complement = (share) => Number((1 - share).toPrecision(12));
 
 export class ClassFields {
   constructor(form) {
     this.form = form;
     this.good = form.add("classes", "negative_class", { options: [] });
     this.rate = form.add("classes", "defect_rate", {
-      schema: RATE,
+      schema: { choices: [SHARE] },
       label: "Real defect rate",
       hint: "If not as in the file. Such as 2%.",
     });

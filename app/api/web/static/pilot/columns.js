@@ -1,6 +1,6 @@
 // The table in which a user overrules the role of a column.
 
-import { element, grouped, setOptions, table } from "../dom.js";
+import { element, grouped, isSame, setOptions, table } from "../dom.js";
 
 const MOST_ROWS = 60;
 /** Each choice is one of the request's lists of columns. */
@@ -29,10 +29,10 @@ export class ColumnChoices {
 
   /** `columns` are all but the label and the group, with the roles that the service gives them. */
   offer(columns) {
-    const key = (list) => JSON.stringify(list.map(({ name, role }) => [name, role]));
-    const isSame = key(columns) === key(this.#columns);
+    const roles = (list) => list.map(({ name, role }) => [name, role]);
+    const hasChanged = !isSame(roles(columns), roles(this.#columns));
     this.#columns = columns;
-    if (!isSame) this.#draw(); // Drawing again would take the focus from the list that was just used.
+    if (hasChanged) this.#draw(); // Drawing again would take the focus from the list that was just used.
     const count = columns.filter(({ name }) => this.#chosen.has(name)).length;
     this.section.querySelector("summary").dataset.badge = count ? `${count} set` : "";
   }

@@ -50,7 +50,7 @@ export function roleList(columns) {
 
 /** The service's `problem` and `findings` for a job without options, in the words of `form`. */
 export function cautions({ problem, findings }, form) {
-  const notes = findings.map(({ message }) => element("li", {}, ...form.reworded(message)));
+  const notes = form.findingItems(findings);
   const summary = element("summary", {}, `${counted(notes.length, "note")} on this file`);
   return [
     problem && element("p", { className: "problem" }, ...form.reworded(problem)),

@@ -1,8 +1,8 @@
 // The pilot's form: it offers what fits the table, and turns what is entered into a job's fields.
 
-import { byId, capitalised, setOptions } from "../dom.js";
+import { byId, setOptions } from "../dom.js";
 import { Target } from "../forms/target.js";
-import { CHOICES, COST_FIELDS } from "../forms/wording.js";
+import { CHOICES, CLASS_COST_FIELDS, COST_FIELDS, metricOptions } from "../forms/wording.js";
 import { ClassFields } from "./classes.js";
 import { ColumnChoices } from "./columns.js";
 import { cautions, classList, classesOf, roleList } from "./overview.js";
@@ -78,6 +78,7 @@ export class PilotSettings {
     return { learner: "best", ...values, ...grouping, ...this.columns.values };
   }
 
+  /** Fits the metrics, classes and fields on offer to the label that is chosen. */
   #follow(knownTask) {
     const classes = classesOf(this.dataset, this.label.text);
     if (this.label.text !== this.followedLabel || knownTask) this.usualTask = knownTask ?? this.#guessTask(classes);
@@ -85,10 +86,7 @@ export class PilotSettings {
     const task = this.task.text || this.usualTask;
     this.task.input.options[0].text = `${CHOICES[this.usualTask]} (automatic)`;
     const fitting = Object.entries(this.metrics).filter(([, metric]) => metric.task === task);
-    setOptions(
-      this.metric.input,
-      fitting.map(([key, { name }]) => [key, capitalised(name)]),
-    );
+    setOptions(this.metric.input, metricOptions(fitting));
     this.target.follow(this.metrics[this.metric.text]);
     this.classes.offer(classes.map(([name]) => name));
     this.#showFittingFields(task === "classification");
@@ -105,11 +103,10 @@ export class PilotSettings {
 
   #showFittingFields(hasClasses) {
     const field = (name) => this.form.fields.get(name);
-    const show = (names, isShown) => names.forEach((name) => (field(name).isShown = isShown));
     const { takesClass, takesOperatingPoint } = this.target.metric;
-    show(["at_specificity", "at_precision"], takesOperatingPoint);
-    show(["miss_cost", "false_alarm_cost"], hasClasses);
-    show(["k", "distance", "scale"], ["", "knn"].includes(field("learner").text));
+    this.form.setShown(["at_specificity", "at_precision"], takesOperatingPoint);
+    this.form.setShown(CLASS_COST_FIELDS, hasClasses);
+    this.form.setShown(["k", "distance", "scale"], ["", "knn"].includes(field("learner").text));
     this.classes.show({ hasClasses, needsClass: takesClass || field("miss_cost").text !== "" });
   }
 
@@ -122,7 +119,7 @@ export class PilotSettings {
     const roles = this.columns.columns;
     if (group && group !== NO_GROUP) roles.push({ name: group, role: "group" });
     byId("pilot-overview").replaceChildren(...(classes[0]?.[1] ? [classList(classes)] : []), roleList(roles));
-    // They are about a job without options.
+    // The cautions are about a job without options, so they go once the user sets one.
     const isOverruled = this.task.text || this.group.text || Object.keys(this.columns.values).length;
     byId("pilot-cautions").hidden = this.label.text !== (dataset.label ?? "") || Boolean(isOverruled);
   }

@@ -1,12 +1,13 @@
 // The pilot's file, and the data set that the service has made of it.
 
+import { isSame } from "../dom.js";
 import { Problem } from "../problem.js";
 import { ask, get, remove } from "../service/api.js";
 
 export class Source {
   file;
   dataset;
-  /** Those that the data set was read with. */
+  /** The reading options that the data set was made with. */
   options = {};
   #isMeasured = false;
 
@@ -20,7 +21,7 @@ export class Source {
 
   /** Whether the data set was read with these options. */
   isReadAs(options) {
-    return Boolean(this.dataset) && JSON.stringify(options) === JSON.stringify(this.options);
+    return Boolean(this.dataset) && isSame(options, this.options);
   }
 
   async read(options, signal) {

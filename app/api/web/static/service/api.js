@@ -47,13 +47,7 @@ export const ask = async (request, signal) => (await send(request, signal)).json
 async function requireUnchanged(file) {
   let size = 0;
   const counter = new WritableStream({ write: (chunk) => void (size += chunk.length) });
-  const isReadable = await file
-    .stream()
-    .pipeTo(counter)
-    .then(
-      () => true,
-      () => false,
-    );
-  if (isReadable && size === file.size) return;
+  const [{ status }] = await Promise.allSettled([file.stream().pipeTo(counter)]);
+  if (status === "fulfilled" && size === file.size) return;
   throw new Problem({ field: "file", detail: "The file has changed or moved since you chose it. Choose it again." });
 }

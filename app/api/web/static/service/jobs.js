@@ -5,10 +5,10 @@ import { get } from "./api.js";
 
 const PAUSES_MS = [300, 1000, 2000, 4000];
 
-const mayPass = ({ code, status }) => code === "no_reply" || [429, 502, 503, 504].includes(status);
+const isTemporary = ({ code, status }) => code === "no_reply" || [429, 502, 503, 504].includes(status);
 export const isUnfinished = ({ status }) => status === "queued" || status === "running";
 
-/** Repeats `read` for as long as it fails for a reason that may pass. */
+/** Repeats `read` for as long as it fails for a temporary reason. */
 export async function patiently(read, { signal, onRetry }) {
   for (let failures = 0; ; failures++) {
     try {
@@ -16,7 +16,7 @@ export async function patiently(read, { signal, onRetry }) {
     } catch (problem) {
       signal.throwIfAborted();
       // A reply that breaks off halfway is a TypeError.
-      if (!mayPass(problem) && !(problem instanceof TypeError)) throw problem;
+      if (!isTemporary(problem) && !(problem instanceof TypeError)) throw problem;
       onRetry();
       await new Promise((resolve) => setTimeout(resolve, PAUSES_MS[failures] ?? PAUSES_MS.at(-1)));
     }

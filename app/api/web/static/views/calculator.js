@@ -15,10 +15,8 @@ export class CalculatorView extends View {
     const paths = spec.questions.filter((path) => !spec.has(`${path}/upload`));
     this.operations = new Map(paths.map((path) => [path.split("/").pop(), spec.operation(path)]));
     this.question = byId("question");
-    setOptions(
-      this.question,
-      [...this.operations].map(([name, { summary }]) => [name, summary]),
-    );
+    const titles = [...this.operations].map(([name, { summary }]) => [name, summary]);
+    setOptions(this.question, titles);
     this.question.addEventListener("input", () => {
       this.outcome.clear();
       this.#choose(this.question.value);

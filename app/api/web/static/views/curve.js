@@ -1,9 +1,8 @@
 // A learning curve that the user pastes. It is sent as a file, so that the service reads it as it would any other.
 
 import { askedAnswer } from "../answers/answer.js";
-import { capitalised } from "../dom.js";
 import { Target } from "../forms/target.js";
-import { COST_FIELDS } from "../forms/wording.js";
+import { COST_FIELDS, metricOptions } from "../forms/wording.js";
 import { ask } from "../service/api.js";
 import { TYPING_PAUSE_MS, View } from "./view.js";
 
@@ -23,7 +22,7 @@ export class CurveView extends View {
   constructor(spec) {
     super("curve", spec, { tab: "curve" }, spec.operation(PATH).fields);
     const { form } = this;
-    const metrics = spec.metricsOf(form.schemas.metric).map(([key, { name }]) => [key, capitalised(name)]);
+    const metrics = metricOptions(spec.metricsOf(form.schemas.metric));
     const reading = [...COLUMN_FIELDS, ...Object.keys(spec.operation("v1/datasets").fields)];
     form.add("points", "points", { schema: POINTS, example: EXAMPLE.points, lines: 7 });
     form.add("goal", "metric", { options: [["", "From the heading"], ...metrics] });
@@ -40,11 +39,8 @@ export class CurveView extends View {
 
   async submit(signal) {
     await this.#nameTarget(signal);
-    const [request, entries, texts] = [
-      this.#request(this.target.translate(this.form.values())),
-      this.entries,
-      this.form.texts,
-    ];
+    const request = this.#request(this.target.translate(this.form.values()));
+    const [entries, texts] = [this.entries, this.form.texts];
     await this.outcome.show(askedAnswer(this.spec, request), signal);
     this.moveTo({ ...this.home, ...texts }, { isSmallStep: this.address.points === texts.points });
     this.answered = entries;

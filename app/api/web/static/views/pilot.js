@@ -1,7 +1,7 @@
 // A pilot file: it is stored as a data set, the user confirms how it was read, and a job measures it.
 
 import { askedAnswer, jobAnswer } from "../answers/answer.js";
-import { byId, element } from "../dom.js";
+import { byId, element, isSame } from "../dom.js";
 import { FileZone } from "../forms/file.js";
 import { TARGET_FIELDS } from "../forms/target.js";
 import { fileFacts } from "../pilot/overview.js";
@@ -15,8 +15,7 @@ const PLAN = "v1/jobs/{job_id}/plan";
 const NEEDS_MEASURING = ["needs_new_job", "no_measurement", "job_not_found"];
 const EXAMPLE = { name: "Example: weld inspection", metric: "error", target_error: 0.1 };
 
-const differing = (a, b) =>
-  Object.keys({ ...a, ...b }).filter((key) => JSON.stringify(a[key]) !== JSON.stringify(b[key]));
+const differing = (a, b) => Object.keys({ ...a, ...b }).filter((key) => !isSame(a[key], b[key]));
 
 export class PilotView extends View {
   source = new Source();

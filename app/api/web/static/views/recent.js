@@ -1,6 +1,6 @@
 // The latest studies and jobs, each a link to its address.
 
-import { byId, counted, dated, element } from "../dom.js";
+import { byId, counted, dated, element, isSame } from "../dom.js";
 import { get } from "../service/api.js";
 import { isUnfinished } from "../service/jobs.js";
 import { linkTo } from "./view.js";
@@ -28,8 +28,8 @@ export class Recent {
     const own = jobs.filter(({ id }) => !ofRounds.has(id));
     const entries = [...studies.map(studyEntry), ...own.map((job) => this.#jobEntry(job))];
     // Drawing the same list again would only take the focus from it.
-    if (JSON.stringify(entries) === this.#shown) return;
-    this.#shown = JSON.stringify(entries);
+    if (isSame(entries, this.#shown)) return;
+    this.#shown = entries;
     byId("recent-list").replaceChildren(...entries.map(item));
     byId("recent").hidden = byId("to-recent").hidden = !entries.length;
   }

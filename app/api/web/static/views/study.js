@@ -1,10 +1,10 @@
 // A study: its goal, its rounds, and the next batch.
 
 import { storedAnswer } from "../answers/answer.js";
-import { byId, element } from "../dom.js";
+import { byId } from "../dom.js";
 import { FileZone } from "../forms/file.js";
 import { Target } from "../forms/target.js";
-import { COST_FIELDS } from "../forms/wording.js";
+import { CLASS_COST_FIELDS, COST_FIELDS } from "../forms/wording.js";
 import { Problem } from "../problem.js";
 import { ask, get, remove } from "../service/api.js";
 import { isUnfinished } from "../service/jobs.js";
@@ -24,10 +24,8 @@ export class StudyView extends View {
     form.addAll("costs", COST_FIELDS);
     // What a new plan may change is what a study may still change once it has rows.
     this.goalFields = ["name", ...Object.keys(spec.operation("v1/jobs/{job_id}/plan").fields)];
-    form.addTheRest(
-      "rest",
-      Object.keys(form.schemas).filter((name) => !this.goalFields.includes(name)),
-    );
+    const fixedFields = Object.keys(form.schemas).filter((name) => !this.goalFields.includes(name));
+    form.addTheRest("rest", fixedFields);
     this.outcome.explain = (problem) => this.target.explain(problem);
     this.runOn(byId("add-batch"), "click", (signal) => this.#addBatch(signal));
     byId("delete-study").addEventListener("click", () => {
@@ -91,9 +89,8 @@ export class StudyView extends View {
     this.#describe(study);
     this.form.fill(study.parameters);
     this.target.restore(study.parameters);
-    // The ratio of these two is part of what was measured.
-    for (const name of ["miss_cost", "false_alarm_cost"])
-      this.form.fields.get(name).isShown = study.parameters.miss_cost;
+    // Their ratio is part of what was measured, so they cannot be added later.
+    this.form.setShown(CLASS_COST_FIELDS, Boolean(study.parameters.miss_cost));
     this.answered = this.entries;
     byId("study-steps").hidden = false;
   }
@@ -136,9 +133,7 @@ export class StudyView extends View {
     byId("study-title").textContent = study.name;
     byId("study-summary").replaceChildren(...this.form.reworded(study.summary));
     byId("study-rounds").replaceChildren(...(study.rounds.length ? [roundsTable(study.rounds, metric)] : []));
-    byId("study-notes").replaceChildren(
-      ...notes.map(({ message }) => element("li", {}, ...this.form.reworded(message))),
-    );
+    byId("study-notes").replaceChildren(...this.form.findingItems(notes));
   }
 
   async #delete() {
