@@ -15,42 +15,45 @@ from samplewise.data_file import DataFile
 
 
 class Batches:
-    """A process takes a study's batches in turn. One that loses a race with another process is joined again."""
+    """A process takes one study's batches one at a time. If another process changes the study, it tries again."""
 
     def __init__(self, backend: Backend, studies: Studies, submissions: Submissions) -> None:
         self._backend, self._studies, self._submissions = backend, studies, submissions
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def add(self, study_id: str, order: Order, file: DataFile) -> Job:
         """The job that measures all rows so far, which is the last round's if the file brings no new row."""
-        async with self._turns.setdefault(study_id, asyncio.Lock()):
-            read, job = partial(asyncio.to_thread, self._studies.get, study_id, order.owner), None
+        read_study = partial(asyncio.to_thread, self._studies.get, study_id, order.owner)
+        job = None
+        async with self._locks.setdefault(study_id, asyncio.Lock()):
             while job is None:
-                study = await read()
+                study = await read_study()
                 try:
                     job = await self._try(study, order, file)
                 except Exception:
-                    if (await read()).dataset_id == study.dataset_id:  # Else its rows were replaced under it.
+                    if (await read_study()).dataset_id == study.dataset_id:  # Else its rows were replaced meanwhile.
                         raise
         order.spool.clear()
         return job
 
     async def _try(self, study: StoredStudy, order: Order, file: DataFile) -> Job | None:
-        backend, spool, known, known_bytes = self._backend, order.spool, None, 0
+        """None if the study changed before the round could be added."""
+        backend, spool = self._backend, order.spool
+        known, known_bytes = None, 0
         if study.dataset_id:
             known_bytes = (await asyncio.to_thread(backend.datasets.get, study.dataset_id, order.owner)).bytes
             known = await asyncio.to_thread(backend.datasets.folder, study.dataset_id)
         join = partial(intake.join_batch, study, known, file, spool.dataset_folder)
-        next = await self._submissions.read_file(order.owner, file, join, known_bytes)
-        if next is None:
+        joined = await self._submissions.read_file(order.owner, file, join, known_bytes)
+        if joined is None:
             return await asyncio.to_thread(backend.jobs.get, study.rounds[-1].job_id or "", order.owner)
         spool.dataset_id = new_id()
-        planned = intake.Planned.of(next.workload, dataset_id=spool.dataset_id)
-        job = self._submissions.new_job(order, new_id(), planned, study_id=study.id, findings=next.round.findings)
+        planned = intake.Planned.of(joined.workload, dataset_id=spool.dataset_id)
+        job = self._submissions.new_job(order, new_id(), planned, study_id=study.id, findings=joined.round.findings)
 
         def keep() -> Job | None:
             self._submissions.store_job(job, spool, known_bytes)
             backend.flush(job.dataset_id)
-            return job if self._studies.add_round(study, next, job) else None
+            return job if self._studies.add_round(study, joined, job) else None
 
         return await asyncio.to_thread(keep)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field, create_model
 
+from app.api.listing import NextCursor
 from app.api.routes import class_name
 from app.jobs.job import Status
 from app.jobs.planning import job_questions
@@ -37,8 +38,8 @@ class JobOutcome(BaseModel):
     parameters: dict[str, Any] = Field(description=PARAMETERS)
 
 
-class JobCourse(BaseModel):
-    status: Status
+class JobState(BaseModel):
+    status: Status  # For `seconds_left`. `JobIdentity` gives it its place in the reply.
     error: Problem | None = Field(description="Why the job failed.")
     progress: float = Field(ge=0, le=1, description="The share of the work that is done.")
     created_at: datetime
@@ -50,7 +51,7 @@ class JobCourse(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def seconds_left(self) -> int | None:
-        """A rough guess from the pace so far. Null unless the job is running, and near its start and its end."""
+        """A rough guess from the pace so far. Null if the job is not running, has barely begun or is nearly done."""
         if self.status != "running" or not self.started_at:
             return None
         elapsed = (datetime.now(UTC) - self.started_at).total_seconds()
@@ -60,17 +61,17 @@ class JobCourse(BaseModel):
 
 
 # pydantic lists the last base's fields first, which puts the answer near the top.
-class JobReply(JobCourse, JobOutcome, JobIdentity):
+class JobReply(JobState, JobOutcome, JobIdentity):
     """The result is served as it was stored, whichever release made it."""
 
 
-class ListedJob(JobCourse, JobIdentity):
+class ListedJob(JobState, JobIdentity):
     summary: str | None = Field(description="The result's summary.")
 
 
 class JobPage(BaseModel):
     jobs: list[ListedJob] = Field(description="The newest first.")
-    next_cursor: str | None = Field(description="The `cursor` of the next page, if there is one.")
+    next_cursor: NextCursor
 
 
 @cache
@@ -86,4 +87,5 @@ def typed_reply(name: str) -> type[JobReply]:
 
 
 def any_reply() -> Any:
+    """The reply's schema where the job may be of any kind."""
     return Annotated[reduce(or_, map(typed_reply, job_questions())), Field(discriminator="kind")]

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Annotated, Protocol, TypeVar
 
 from pydantic import Field
 
@@ -19,6 +19,8 @@ LARGEST_BATCH = 200
 
 Place = tuple[float, str]
 """Where a record stands in a list: minus its time of creation, and then its id."""
+
+NextCursor = Annotated[str | None, Field(description="The `cursor` of the next page, if there is one.")]
 
 
 class Listable(Protocol):
@@ -40,7 +42,12 @@ class Paging(KnownFields):
         created_at, _, id = self.cursor.partition("_")
         return -float(created_at or math.inf), id
 
-    def page(self, in_order: Iterable[L], keep: Callable[[L], bool]) -> tuple[list[L], str | None]:
+    def records(self, store: Store, model: type[R], index: str) -> Iterator[R]:
+        """From the cursor on, for an index whose scores are minus the times of creation."""
+        # One read usually fills the page: it also holds the cursor's record, the next page's first, and one to spare.
+        return walk(store, model, index, start=self.after[0], batch=self.limit + 3)
+
+    def page(self, in_order: Iterable[L], keep: Callable[[L], bool] = lambda _: True) -> tuple[list[L], str | None]:
         """The records that pass `keep`, and the next page's cursor if any more do."""
         after = self.after
         found = list(islice((record for record in in_order if place(record) > after and keep(record)), self.limit + 1))
@@ -58,7 +65,7 @@ def page_of_jobs(
     backend: Backend, owner: str, paging: Paging, keep: Callable[[Job], bool]
 ) -> tuple[list[Job], str | None]:
     now = time.time()
-    jobs = walk(backend.store, Job, listed_for(owner), start=paging.after[0], batch=paging.limit + 3)
+    jobs = paging.records(backend.store, Job, listed_for(owner))
     return paging.page(jobs, lambda job: (job.expires_at is None or job.expires_at > now) and keep(job))
 
 

@@ -14,15 +14,14 @@ from samplewise.problem import Problem
 from samplewise.validation import first_cause
 
 MEDIA_TYPE = "application/problem+json"
-RETRY_AFTER = {"Retry-After": "2"}
-HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: RETRY_AFTER, 503: RETRY_AFTER}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}} | {status: {"Retry-After": "2"} for status in (429, 503)}
 
 MEANINGS = {
     400: "The request is not valid HTTP, or its URL or headers are too long.",
     401: "The API key is missing or not known.",
     403: "The request comes from a foreign web page, or names a foreign host.",
-    404: "The job or data set is unknown, has expired, or belongs to another key.",
-    409: "The job or data set is not in a state that allows this.",
+    404: "The job, data set or study is unknown, has expired, or belongs to another key.",
+    409: "The job, data set or study is not in a state that allows this.",
     413: "The body is past a size limit.",
     415: "The body or the file is in a format that is not read.",
     422: "The input is wrong, or past a limit. `field`, or `row` and `column`, say where.",

@@ -40,7 +40,7 @@ class RequestLog:
         return self._record(scope, scope.get("status", CLIENT_CLOSED), time.perf_counter() - start)
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
-        """By the route's pattern, since a path or a query string can hold a caller's data."""
+        """Names the route by its pattern, since a path or a query string can hold a caller's data."""
         route = getattr(scope.get("route"), "path", "other")
         method = scope["method"] if scope["method"] in METHODS else "other"
         self._metrics.count_request(method, route, status, seconds)

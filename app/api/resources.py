@@ -33,7 +33,7 @@ class Resources:
         self.backend = Backend(settings)
         self.subprocesses = subprocesses
         self.spools = Spools(settings, self.backend.disk)
-        self.submissions = Submissions(self.backend, self.subprocesses)
+        self.submissions = Submissions(self.backend, subprocesses)
         self.studies = Studies(self.backend)
         self.batches = Batches(self.backend, self.studies, self.submissions)
         # Apart from the threads that wait on the store, so that estimates go on while it is down.
@@ -58,7 +58,7 @@ class Resources:
 
     @contextmanager
     def watching(self, job_id: str) -> Iterator[asyncio.Event]:
-        """An event that is set when the job is announced."""
+        """An event that is set when the job ends, or one of its shards is retried."""
         watchers, event = self._watchers.setdefault(job_id, set()), asyncio.Event()
         watchers.add(event)
         try:
@@ -76,12 +76,12 @@ class Resources:
 
     def _listen(self, loop: asyncio.AbstractEventLoop, stop: threading.Event) -> None:
         while not stop.is_set():
-            heard = False
+            has_failed = True
             with surviving("listening"):
                 if message := self.backend.store.listen(SWEEP_SECONDS):
                     loop.call_soon_threadsafe(self._on_event, JobEvent.model_validate_json(message))
-                heard = True
-            if not heard:
+                has_failed = False
+            if has_failed:
                 time.sleep(SWEEP_SECONDS / 4)
 
     def _on_event(self, event: JobEvent) -> None:

@@ -22,6 +22,7 @@ from samplewise.problem import explain
 
 PROCESSES = 4
 RETIRE_BYTES = 1024 * MEBIBYTE
+"""A process whose memory has peaked above this is replaced, which gives the memory back."""
 
 A = TypeVarTuple("A")
 T = TypeVar("T")
@@ -50,12 +51,12 @@ class Subprocesses:
         self._settings = settings
         self._queue = FairQueue("subprocess", PROCESSES, settings.key_waiting)
         self._running: set[Subprocess] = set()
-        self._idle: LifoQueue[Subprocess | None] = LifoQueue()
+        self._idle: LifoQueue[Subprocess | None] = LifoQueue()  # None stands for one that has not been started.
         for _ in range(PROCESSES):
             self._idle.put(None)
 
     def start(self) -> None:
-        self._idle.put(self._alive(self._idle.get()))
+        self._idle.put(self._ensure_alive(self._idle.get()))
 
     def stop(self) -> None:
         for child in list(self._running):
@@ -68,18 +69,18 @@ class Subprocesses:
     def _call(self, function: Callable[[*A], T], *arguments: *A) -> T:
         child = self._idle.get()
         try:
-            child = self._alive(child)
+            child = self._ensure_alive(child)
             value, error, is_bloated = self._exchange(child, (function, arguments))
             if is_bloated:
                 child.stop()
-                child = self._alive(child)
+                child = self._ensure_alive(child)
         finally:
             self._idle.put(child)
         if error:
             raise error
         return value
 
-    def _alive(self, child: Subprocess | None) -> Subprocess:
+    def _ensure_alive(self, child: Subprocess | None) -> Subprocess:
         if child and child.process.poll() is None:
             return child
         self._running.discard(child)

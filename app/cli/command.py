@@ -2,13 +2,13 @@
 
 import signal
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from app.cli.options import FieldOption, field_options, flag, with_flags
-from app.cli.terminal import print_report
+from app.cli.terminal import print_json, print_report
 from app.settings import load_settings
 from samplewise.errors import SamplewiseError, Unauthenticated
 from samplewise.interface.asker import Asker
@@ -92,8 +92,7 @@ class QuestionCommand(FieldsCommand):
         file: str | None = None,
     ) -> None:
         path = None if file is None else as_path(file)
-        # Checked before the work, so that a slip costs neither the wait nor the data.
-        outputs = [writable(as_path(name), path) for name in report]
+        outputs = report_paths(report, path)
         with progress_bar() as show:
             answer = _asker(url, api_key).answer(self.question_name, path, fields, show)
         reporter = AnswerReporter(self.question_name, answer.parameters, answer.version, path)
@@ -101,9 +100,14 @@ class QuestionCommand(FieldsCommand):
         for output in outputs:
             reporter.write(answer.result, output)
         if as_json:
-            typer.echo(answer.result.model_dump_json(indent=2).encode())
+            print_json(answer.result)
         else:
             print_report(reporter.report(answer.result), self.reword)
+
+
+def report_paths(names: tuple[str, ...], source: Path | None = None) -> list[Path]:
+    """Call it before the work, so that a mistyped name costs neither the wait nor the `source` file."""
+    return [writable(as_path(name), source) for name in names]
 
 
 def _asker(url: str | None, api_key: str | None) -> Asker:

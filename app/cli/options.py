@@ -17,6 +17,7 @@ from samplewise.form_fields import flat_fields
 Shape = Literal["single", "list", "pairs", "nested"]
 
 STEEPEST_STEP = 10
+"""In a list of sizes, none is expected to be more than this many times the one before."""
 _METAVARS = {"integer": "N", "number": "X", "string": "TEXT"}
 
 

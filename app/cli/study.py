@@ -5,17 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import typer
 from typer.core import TyperArgument, TyperGroup
 
-from app.cli.command import OUTPUT_OPTIONS, FieldsCommand
+from app.cli.command import OUTPUT_OPTIONS, FieldsCommand, report_paths
 from app.cli.options import field_options, with_flags
-from app.cli.terminal import print_report
+from app.cli.terminal import print_json, print_report
 from app.settings import load_settings
 from samplewise.errors import InvalidInput
 from samplewise.interface.client import Client
 from samplewise.interface.folder_study import Study
-from samplewise.interface.reporter import writable, write_report
+from samplewise.interface.reporter import write_report
 from samplewise.interface.request import as_path
 from samplewise.interface.study import BaseStudy
 from samplewise.questions.learning_curve.parameters import LearningCurveParameters
@@ -55,16 +54,17 @@ def _start(fields: dict[str, Any], folder: str | None, url: str | None, api_key:
 
 
 def _add(fields: dict[str, Any], file: str, as_json: bool, report: tuple[str, ...], **place: Any) -> None:
-    outputs = _outputs(report, as_path(file))
+    outputs = report_paths(report, as_path(file))
     _print(_open(**place).add(file, **fields), as_json, outputs)
 
 
 def _show(_: dict[str, Any], as_json: bool, report: tuple[str, ...], **place: Any) -> None:
-    _print(_open(**place), as_json, _outputs(report))
+    _print(_open(**place), as_json, report_paths(report))
 
 
 def _change(fields: dict[str, Any], as_json: bool, report: tuple[str, ...], **place: Any) -> None:
-    outputs, changes = _outputs(report), {name: None if text in ("", [""]) else text for name, text in fields.items()}
+    outputs = report_paths(report)
+    changes = {name: None if text in ("", [""]) else text for name, text in fields.items()}
     _print(_open(**place).change(**changes), as_json, outputs)
 
 
@@ -85,16 +85,12 @@ def _open(study: str, url: str | None, api_key: str | None) -> BaseStudy:
     return Client(url, api_key).study(study) if url else Study(study, load_settings().limits)
 
 
-def _outputs(names: tuple[str, ...], source: Path | None = None) -> list[Path]:
-    return [writable(as_path(name), source) for name in names]
-
-
 def _print(study: BaseStudy, as_json: bool, outputs: list[Path]) -> None:
     view = study.view()
     for output in outputs:
         write_report(report_of(view), output, source=None)
     if as_json:
-        typer.echo(view.model_dump_json(indent=2).encode())
+        print_json(view)
     elif view.result:
         report = replace(report_of(view), summary=f"{view.summary} {view.result.summary}")
         print_report(report, partial(with_flags, fields=FIELDS | READING))

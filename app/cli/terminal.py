@@ -4,14 +4,21 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
+import typer
+from pydantic import BaseModel
 from rich import box
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
 from samplewise.report.document import Report
 from samplewise.report.formatting import cell_text, printable
 from samplewise.report.model import ReportTable
+
+
+def print_json(answer: BaseModel) -> None:
+    """As bytes, so that it is UTF-8 whatever the terminal's encoding."""
+    typer.echo(answer.model_dump_json(indent=2).encode())
 
 
 def print_report(report: Report, reword: Callable[[str], str]) -> None:
@@ -40,10 +47,10 @@ def print_report(report: Report, reword: Callable[[str], str]) -> None:
 def _print_table(console: Console, table: ReportTable) -> None:
     if not table.rows:
         return
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim")
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim")
     for column in table.columns:
-        side = "left" if column.format == "text" else "right"
-        drawn.add_column(Text(printable(column.heading)), justify=side, overflow="fold")  # type: ignore[arg-type]
+        heading = Text(printable(column.heading))
+        drawn.add_column(heading, justify="left" if column.format == "text" else "right", overflow="fold")
     for row in table.rows:
         drawn.add_row(*(Text(cell_text(cell, column)) for cell, column in zip(row, table.columns, strict=True)))
     console.print(f"\n{printable(table.title)}", style="bold")

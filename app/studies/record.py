@@ -13,7 +13,7 @@ def studies_of(owner: str) -> str:
 
 
 class StoredStudy(StudyState, Record):
-    """It holds its data set by an index, so one write lets go of the old rows and keeps the new."""
+    """An index entry keeps its data set from expiring, so one write frees the old rows and keeps the new."""
 
     prefix: ClassVar[str] = "study"
 

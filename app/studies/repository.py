@@ -1,7 +1,7 @@
 """Stored studies: making, changing and deleting them, and taking in what their rounds' jobs found."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -47,23 +47,23 @@ class Studies:
         self._store.flush()
         return self.get(id, owner)
 
-    def add_round(self, read: StoredStudy, next: NextRound, job: Job) -> bool:
-        """False if the study is no longer as it was `read`. The job and its rows are then deleted."""
+    def add_round(self, before: StoredStudy, joined: NextRound, job: Job) -> bool:
+        """False if the study is no longer as it was `before`. The job and its rows are then deleted."""
 
         def append(study: StoredStudy) -> bool:
-            if (study.dataset_id, study.fields) != (read.dataset_id, read.fields):
+            if (study.dataset_id, study.fields) != (before.dataset_id, before.fields):
                 return False
-            study.roles, study.dataset_id = next.roles, job.dataset_id
-            study.rounds.append(next.round.model_copy(update={"job_id": job.id}))
+            study.roles, study.dataset_id = joined.roles, job.dataset_id
+            study.rounds.append(joined.round.model_copy(update={"job_id": job.id}))
             return True
 
-        if not self._store.update(StoredStudy, read.id, append):
+        if not self._store.update(StoredStudy, before.id, append):
             with suppress(NotFound):  # The study's deletion took it.
                 self._jobs.delete(job.id, job.owner)
             return False
         self._store.flush()
         with suppress(Unavailable):  # The old rows then go when their time is up.
-            self._let_go(read.dataset_id)
+            self._drop_rows(before.dataset_id)
         return True
 
     def delete(self, id: str, owner: str) -> None:
@@ -74,7 +74,7 @@ class Studies:
             removed = self._store.remove(StoredStudy, id)
         self._delete_jobs(id, owner)  # A batch may have come in between.
         with self._store.making_room():
-            self._let_go(removed.dataset_id if removed else None)
+            self._drop_rows(removed.dataset_id if removed else None)
             self._store.scrub()
         self._store.flush()
 
@@ -89,15 +89,21 @@ class Studies:
         return view_of(study, None)
 
     def caught_up(self, study: StoredStudy) -> StoredStudy:
-        """With what its jobs have found. That is stored, so a later release cannot change what was forecast."""
+        """Adds what its jobs have found, and stores that, so a later release cannot change what was forecast."""
         ended: dict[int, Round] = {}
         for at, round in enumerate(study.rounds):
             if not round.is_over:
-                study.rounds[at] = round = self._followed(round, study.rounds[:at])
-                ended |= {at: round} if round.is_over else {}
+                study.rounds[at] = round = self._with_outcome(round, study.rounds[:at])
+                if round.is_over:
+                    ended[at] = round
+
+        def keep_ended(stored: StoredStudy) -> bool:
+            stored.rounds = [ended.get(at, round) for at, round in enumerate(stored.rounds)]
+            return True
+
         if ended:
             with suppress(Unavailable):
-                self._store.update(StoredStudy, study.id, _with_rounds(ended))
+                self._store.update(StoredStudy, study.id, keep_ended)
         return study
 
     def _stored(self, id: str, owner: str) -> StoredStudy:
@@ -106,7 +112,7 @@ class Studies:
             raise NotFound("study_not_found", "No study has this id.")
         return study
 
-    def _followed(self, round: Round, earlier: list[Round]) -> Round:
+    def _with_outcome(self, round: Round, earlier: list[Round]) -> Round:
         job = self._jobs.find(round.job_id or "")
         if not (job and job.result):
             return round.model_copy(update={"status": job.status if job else "canceled"})
@@ -131,7 +137,7 @@ class Studies:
                 with suppress(NotFound):
                     self._jobs.delete(job.id, owner)
 
-    def _let_go(self, dataset_id: str | None) -> None:
+    def _drop_rows(self, dataset_id: str | None) -> None:
         if dataset_id:
             self._datasets.expire_now(dataset_id)
             self._datasets.remove_if_expired(dataset_id)
@@ -140,11 +146,3 @@ class Studies:
 def _changed(study: StoredStudy, changes: Mapping[str, Any]) -> StoredStudy:
     study.bytes = len(study.change(changes).model_dump_json(exclude={"rounds", "roles", "bytes"}))
     return study
-
-
-def _with_rounds(ended: dict[int, Round]) -> Callable[[StoredStudy], bool]:
-    def change(study: StoredStudy) -> bool:
-        study.rounds = [ended.get(at, round) for at, round in enumerate(study.rounds)]
-        return True
-
-    return change

@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field
 
 from app.api.bodies import UploadRoute
 from app.api.dependencies import AppResources, Owner, RequestSpool
-from app.api.listing import Paging, page_of_datasets
+from app.api.listing import NextCursor, Paging, page_of_datasets
 from app.api.parameters import file_form
 from app.api.problems import problems
-from app.api.routes import EXAMPLE_ID, LOCATION, location
+from app.api.routes import DELETION, EXAMPLE_ID, LOCATION, location
 from app.jobs.backend import Backend
 from app.jobs.datasets import Datasets, StoredDataset, no_such_dataset
 from samplewise.questions.base import LABELLED_ROWS
@@ -43,7 +43,7 @@ class ListedDataset(DatasetIdentity):
 
 class DatasetPage(BaseModel):
     datasets: list[ListedDataset] = Field(description="The newest first.")
-    next_cursor: str | None = Field(description="The `cursor` of the next page, if there is one.")
+    next_cursor: NextCursor
 
 
 async def create_dataset(
@@ -85,14 +85,7 @@ def add_routes(router: APIRouter) -> None:
     )
     add(every, list_datasets, response_description="A page.", responses=problems(422, 503))
     add(one, get_dataset, responses=problems(404, 422, 503))
-    add(
-        one,
-        delete_dataset,
-        methods=["DELETE"],
-        status_code=204,
-        response_description="The data set is gone.",
-        responses=problems(404, 409, 422, 503),
-    )
+    add(one, delete_dataset, responses=problems(404, 409, 422, 503), **DELETION)
 
 
 def _page(backend: Backend, owner: str, paging: Paging) -> DatasetPage:

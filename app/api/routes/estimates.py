@@ -14,7 +14,7 @@ from app.api.intake import Asked
 from app.api.parameters import file_form, json_body, query_string
 from app.api.problems import problems
 from app.api.resources import resources_of
-from app.api.routes import class_name, file_reply, file_response, identifier
+from app.api.routes import add_file_routes, class_name, file_response, identifier
 from samplewise.form_fields import fields_beside_file, fits_query
 from samplewise.models import Parameters, Result
 from samplewise.questions.base import Estimate
@@ -50,8 +50,7 @@ def add_routes(router: APIRouter) -> None:
     for source in (*by_json, *by_query, *by_upload):
         _add_answer(router, source)
     for source in (*by_json, *by_upload):
-        for filename in FILES if intake.estimates()[source.name].has_chart else ["report.html"]:
-            _add_file(router, source, filename)
+        _add_files(router, source)
 
 
 def _by_json(name: str, estimate: Estimate[Any, Any]) -> Source:
@@ -101,22 +100,27 @@ def _add_answer(router: APIRouter, source: Source) -> None:
     )
 
 
-def _add_file(router: APIRouter, source: Source, filename: str) -> None:
+def _add_files(router: APIRouter, source: Source) -> None:
+    add_file_routes(
+        router,
+        source.path,
+        partial(_file_route, source),
+        operation=source.operation,
+        whose=f"{TITLES[source.name]}:",
+        responses=problems(422, *source.refusals),
+        filenames=FILES if intake.estimates()[source.name].has_chart else ["report.html"],
+        note=f"Takes the same body as `{source.path}`.",
+        methods=[source.method],
+        route_class_override=source.route_class,
+        tags=["Estimates as files"],
+    )
+
+
+def _file_route(source: Source, filename: str) -> Any:
     Given: Any = source.annotation
 
     async def render(given: Given, owner: Owner, resources: AppResources) -> Response:
         content = await resources.subprocesses.run(owner, intake.estimate_file, source.asked(given), filename)
         return file_response(content, filename)
 
-    router.add_api_route(
-        f"{source.path}/{filename}",
-        render,
-        methods=[source.method],
-        route_class_override=source.route_class,
-        operation_id=f"{source.operation}_{identifier(filename)}",
-        summary=f"{TITLES[source.name]}: {filename}",
-        description=f"{FILES[filename].description} Takes the same body as `{source.path}`.",
-        response_class=Response,
-        responses=file_reply(filename) | problems(422, *source.refusals),
-        tags=["Estimates as files"],
-    )
+    return render

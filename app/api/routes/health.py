@@ -2,14 +2,13 @@
 
 import asyncio
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
 
+from app.api.dependencies import AppResources
 from app.api.problems import problems
-from app.api.resources import resources_of
 from samplewise import __version__
 from samplewise.errors import Unavailable
 
@@ -29,12 +28,12 @@ async def get_health() -> Health:
     return Health(status="ok", version=__version__)
 
 
-async def get_readiness(request: Request) -> Readiness:
+async def get_readiness(request: Request, resources: AppResources) -> Readiness:
     """200 when the store and the storage take writes and have room, and this process's own workers are warm.
 
     Needs no key.
     """
-    backend = resources_of(request).backend
+    backend = resources.backend
     await asyncio.to_thread(backend.require_writable)
     if not request.app.state.are_workers_ready():
         raise Unavailable("workers_starting", "The workers are starting. Jobs are accepted, and wait for them.")
@@ -42,12 +41,10 @@ async def get_readiness(request: Request) -> Readiness:
     return Readiness(status="ready", version=__version__, workers=workers, warnings=warnings)
 
 
-async def get_metrics(request: Request) -> Response:
+async def get_metrics(resources: AppResources) -> Response:
     """Requests, queue depth, job times and retries, for Prometheus."""
-    resources = resources_of(request)
-    return Response(
-        await asyncio.to_thread(resources.metrics.exposition, resources.backend), media_type=CONTENT_TYPE_LATEST
-    )
+    exposition = await asyncio.to_thread(resources.metrics.exposition, resources.backend)
+    return Response(exposition, media_type=CONTENT_TYPE_LATEST)
 
 
 def add_routes(router: APIRouter) -> None:

@@ -13,7 +13,7 @@ from app.api.dependencies import AppResources, Owner
 from app.api.envelope import JobPage, ListedJob, any_reply
 from app.api.listing import Paging, page_of_jobs
 from app.api.problems import problems
-from app.api.routes import EXAMPLE_ID, RETRY_AFTER, add_file_routes, file_response
+from app.api.routes import DELETION, EXAMPLE_ID, RETRY_AFTER, add_file_routes, file_response
 from app.api.waiting import WaitSeconds, job_response
 from app.jobs.job import Job, Status
 from app.jobs.planning import job_questions
@@ -69,24 +69,10 @@ def add_routes(router: APIRouter) -> None:
     )
     add(one, get_job, response_model=job, responses={200: {"headers": RETRY_AFTER}} | problems(404, 422, 503))
     add(f"{one}/cancel", cancel_job, methods=["POST"], response_model=job)
-    add(
-        one,
-        delete_job,
-        methods=["DELETE"],
-        status_code=204,
-        response_description="The job is gone.",
-        responses=problems(404, 409, 422, 503),
-    )
+    refusals = problems(404, 409, 422, 503)
+    add(one, delete_job, responses=refusals, **DELETION)
     add("/v1/jobs", list_jobs, response_description="A page.", responses=problems(422, 503))
-    add_file_routes(
-        router,
-        one,
-        _file_route,
-        operation="get_job",
-        whose="A job's",
-        responses=problems(404, 409, 422, 503),
-        tags=["Jobs"],
-    )
+    add_file_routes(router, one, _file_route, operation="get_job", whose="A job's", responses=refusals, tags=["Jobs"])
 
 
 def _file_route(filename: str) -> Any:

@@ -13,18 +13,11 @@ from app.api import intake
 from app.api.bodies import JsonRoute, UploadRoute
 from app.api.dependencies import AppResources, Owner, RequestSpool
 from app.api.envelope import typed_reply
-from app.api.listing import Paging, walk
+from app.api.listing import NextCursor, Paging
 from app.api.parameters import example, file_form
 from app.api.problems import problems
 from app.api.resources import Resources
-from app.api.routes import (
-    EXAMPLE_ID,
-    LOCATION,
-    RETRY_AFTER,
-    add_file_routes,
-    file_response,
-    location,
-)
+from app.api.routes import DELETION, EXAMPLE_ID, JOB_ACCEPTED, LOCATION, add_file_routes, file_response, location
 from app.api.submission import Order
 from app.api.waiting import WaitSeconds, job_response
 from app.studies.record import StoredStudy, studies_of
@@ -56,7 +49,7 @@ class ListedStudy(StudyIdentity):
 
 class StudyPage(BaseModel):
     studies: list[ListedStudy] = Field(description="The newest first.")
-    next_cursor: str | None = Field(description="The `cursor` of the next page, if there is one.")
+    next_cursor: NextCursor
 
 
 async def create_study(
@@ -72,8 +65,7 @@ async def list_studies(paging: Annotated[Paging, Query()], owner: Owner, resourc
     """Your studies, the newest first, with their rounds."""
 
     def page() -> StudyPage:
-        stored = walk(resources.backend.store, StoredStudy, studies_of(owner), paging.after[0], paging.limit + 3)
-        studies, cursor = paging.page(stored, lambda _: True)
+        studies, cursor = paging.page(paging.records(resources.backend.store, StoredStudy, studies_of(owner)))
         listed = [ListedStudy.model_validate(resources.studies.caught_up(one), from_attributes=True) for one in studies]
         return StudyPage(studies=listed, next_cursor=cursor)
 
@@ -119,14 +111,7 @@ def add_routes(router: APIRouter) -> None:
     add(one, get_study, responses=problems(404, 422, 503))
     refusals = problems(404, 409, 413, 415, 422, 429, 503)
     add(one, change_study, methods=["PATCH"], route_class_override=JsonRoute, responses=refusals)
-    add(
-        one,
-        delete_study,
-        methods=["DELETE"],
-        status_code=204,
-        response_description="The study is gone.",
-        responses=problems(404, 422, 503),
-    )
+    add(one, delete_study, responses=problems(404, 422, 503), **DELETION)
     add(
         f"{one}/batches",
         add_batch,
@@ -135,7 +120,7 @@ def add_routes(router: APIRouter) -> None:
         status_code=202,
         response_model=typed_reply(KIND),
         response_description="The job that measures all rows so far. With `Prefer: wait`, it may have ended.",
-        responses={202: {"headers": LOCATION | RETRY_AFTER}} | problems(404, 413, 415, 422, 429, 503),
+        responses=JOB_ACCEPTED,
     )
     add_file_routes(
         router,

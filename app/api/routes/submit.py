@@ -9,8 +9,7 @@ from app.api.bodies import JobJsonRoute, UploadRoute
 from app.api.dependencies import AppResources, RequestSpool
 from app.api.envelope import typed_reply
 from app.api.parameters import file_form, json_body
-from app.api.problems import problems
-from app.api.routes import LOCATION, RETRY_AFTER, class_name, identifier
+from app.api.routes import JOB_ACCEPTED, class_name, identifier
 from app.api.submission import Order
 from app.api.waiting import WaitSeconds, job_response
 from app.jobs.planning import job_questions
@@ -52,7 +51,7 @@ def _add_kind(router: APIRouter, name: str, kind: JobQuestion[Any, Any]) -> None
         description=kind.description,
         response_model=typed_reply(name),
         response_description="The job. With `Prefer: wait`, it may have ended.",
-        responses={202: {"headers": LOCATION | RETRY_AFTER}} | problems(404, 413, 415, 422, 429, 503),
+        responses=JOB_ACCEPTED,
         tags=["Jobs"],
     )
     Body: Any = json_body(kind)
