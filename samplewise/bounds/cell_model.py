@@ -1,4 +1,4 @@
-"""The expected estimation error of classes whose samples fall into cells .
+"""The expected estimation error of classes whose samples fall into cells.
 
 Equation numbers are those of R. P. W. Duin, "A sample size dependent error bound": here (29) to (37).
 """

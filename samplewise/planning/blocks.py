@@ -37,6 +37,10 @@ class ForecastPoint(LossInterval, _AtSize):
         """How many groups like these hold so many rows."""
         return self.groups and -(-rows * self.groups // self.size)
 
+    def units_in(self, rows: int) -> int:
+        """So many rows as a study counts them: in groups if it has any."""
+        return self.groups_in(rows) or rows
+
 
 class ErrorFloor(LossInterval):
     """Where the forecast ends with unlimited data."""
@@ -80,6 +84,10 @@ class TargetPlan(ResultPart):
         "Then: test rows that measure today's level to ± `settling_margin`."
     )
     settling_margin: float | None = where_it_applies("The distance to the target, or a small margin if that is less.")
+
+    def size_beyond(self, rows: int) -> int | None:
+        """The median size, if the target is reachable and takes more than these rows."""
+        return self.size if self.outcome == "reachable" and self.size and self.size > rows else None
 
 
 class CurvePoint(ResultPart):
@@ -170,7 +178,7 @@ class PlanningResult(Result):
 
     @property
     def held(self) -> ForecastPoint:
-        """`present`, which for a result that 0.1.0 stored is the start of the band."""
+        """The level with the rows in hand. A result that 0.1.0 stored has no `present`, but its band starts there."""
         if self.present:
             return self.present
         band, largest = self.band, max(self.forecast, key=lambda point: point.size)

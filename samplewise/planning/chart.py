@@ -59,9 +59,9 @@ def plan_chart(
     def ends(low: Sequence[float] | np.ndarray, high: Sequence[float] | np.ndarray) -> tuple[list[float], list[float]]:
         return (shown(high), shown(low)) if terms.is_score else (shown(low), shown(high))
 
-    series, interval = [], f"with its {level(fields.confidence)} range"
+    series, is_several = [], len(learners) > 1
     for hue, learner in enumerate(learners):
-        if learners[1:]:
+        if is_several:
             series.append(
                 Series(capitalised(learner.title), learner.sizes, shown(learner.losses), "joined", hue=hue + 1)
             )
@@ -72,9 +72,9 @@ def plan_chart(
             )
         else:
             series.append(Series("Measured", learner.sizes, shown(learner.losses), "points", hue=0))
-        if learners[1:] and learner.band:
+        if is_several and learner.band:
             series.append(Series("", learner.band.sizes, shown(learner.band.errors), "dashed", hue=hue + 1))
-    label = f"Best of them, {interval}" if learners[1:] else f"Forecast, {interval}"
+    label = f"{'Best of them' if is_several else 'Forecast'}, with its {level(fields.confidence)} range"
     series.append(Series(label, band.sizes, shown(band.errors), "line", *ends(band.low, band.high), hue=0))
     if result.present:
         series.append(Series(f"Now: {terms.rate(now.error)}", [now.size], shown([now.error]), "marker", hue=0))
@@ -126,17 +126,17 @@ def _in_groups(chart: Chart, name: str, rows_each: float) -> Chart:
 def _on_axis(rows: int, result: PlanningResult) -> str:
     """A forecast size in the axis's unit, rounded as the summary has it."""
     rows = rows if rows == result.held.size else rounded_up(rows)
-    return count(result.held.groups_in(rows) or rows)
+    return count(result.held.units_in(rows))
 
 
 def _size_range(result: PlanningResult, terms: Terms) -> list[Span]:
     target, now = result.target, result.held
-    if not target or target.outcome != "reachable" or not target.size or target.size <= now.size:
+    if not target or not (size := target.size_beyond(now.size)):
         return []
     low = max(target.size_low or 0, now.size)
     high = f"to {_on_axis(target.size_high, result)}" if target.size_high else "or more"
-    label = f"Likely: {_on_axis(target.size, result)} {terms.unit(now)} ({_on_axis(low, result)} {high})"
-    return [Span(label, low, target.size, target.size_high)]
+    label = f"Likely: {_on_axis(size, result)} {terms.unit(now)} ({_on_axis(low, result)} {high})"
+    return [Span(label, low, size, target.size_high)]
 
 
 def _cheapest(result: PlanningResult, terms: Terms) -> list[Span]:

@@ -17,10 +17,10 @@ def plan_findings(curve: Curve, trend: Trend, terms: Terms, sizes: Iterable[int 
         yield from _about_measurements(curve, terms)
     validated = VALIDATED_TIMES * curve.rows
     if any(size is not None and size > validated for size in sizes):
-        held = terms.amount(validated, groups_for(curve, validated))
+        limit = terms.amount(validated, groups_for(curve, validated))
         yield Finding(
             "beyond_validated_range",
-            f"Figures for more than {held} are a rough guide only: forecasts have been checked up to "
+            f"Figures for more than {limit} are a rough guide only: forecasts have been checked up to "
             f"{VALIDATED_TIMES} times the data.",
         )
 

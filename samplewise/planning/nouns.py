@@ -8,7 +8,7 @@ _PLURALS = {"person": "people", "child": "children", "mouse": "mice", "fish": "f
 _PLURALS |= dict.fromkeys(["pat", "pt", "mrn", "patientin", "paciente"], "patients")
 _PLURALS |= dict.fromkeys(["sub", "subj", "usubjid", "sujet"], "subjects")
 _PLURALS |= dict.fromkeys(["los", "lote"], "lots")
-_NO_THINGS = {"column", "col", "var", "feature", "unnamed", "gruppe", "serial", "unique", "the"}
+_NOT_NOUNS = {"column", "col", "var", "feature", "unnamed", "gruppe", "serial", "unique", "the"}
 
 
 def group_noun(column: str | None) -> str:
@@ -18,7 +18,7 @@ def group_noun(column: str | None) -> str:
     word = ([word for word in words if word in ENTITIES or word in _PLURALS] or words or [""])[-1]
     if word in _PLURALS:
         return _PLURALS[word]
-    if word in _NO_THINGS or not re.fullmatch(r"(?=.*[aeiou])[a-z]{3,20}", word) or word.endswith("id"):
+    if word in _NOT_NOUNS or not re.fullmatch(r"(?=.*[aeiou])[a-z]{3,20}", word) or word.endswith("id"):
         return "groups"
     if re.search("(ss|us|x|ch|sh)$", word):
         return f"{word}es"

@@ -38,7 +38,7 @@ def make_plan(
     costs = (
         _costs(curve, cost_model, cheapest_size, verdict.next_batch, fields) if cost_model and cheapest_size else None
     )
-    at = sizes_asked(curve, fields)
+    at = fields.at or [min(times * curve.rows, LARGEST_SIZE) for times in DEFAULT_TIMES]
     present, *points = forecast_points(outlook, [curve.rows, *at], fields, terms)
     named_sizes = [*at, fields.budget, cheapest_size]
     if target and target.outcome == "reachable":
@@ -67,10 +67,6 @@ def plain_cost_model(outlook: Outlook, fields: PlanningFields, share: float = 1)
     return CostModel(
         outlook.forecast, outlook.curve.rows, fields.label_cost, fields.error_cost * fields.predictions * share
     )
-
-
-def sizes_asked(curve: Curve, fields: PlanningFields) -> list[int]:
-    return fields.at or [min(times * curve.rows, LARGEST_SIZE) for times in DEFAULT_TIMES]
 
 
 def forecast_points(

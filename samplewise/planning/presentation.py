@@ -56,6 +56,7 @@ def present_plan(
 
 
 def without_empty(title: str, columns: Sequence[Column], rows: Sequence[Sequence[Cell]], note: str = "") -> ReportTable:
+    """A table without the columns that have no value in any row."""
     kept = [index for index in range(len(columns)) if any(row[index] is not None for row in rows)]
     return ReportTable(title, [columns[at] for at in kept], [[row[at] for at in kept] for row in rows], note)
 
@@ -68,9 +69,8 @@ def learner_table(result: PlanningResult, learners: Sequence[LearnerPlan], terms
     now, points = result.held, result.forecast[:MOST_COMPARED_SIZES]
 
     def needed(target: TargetPlan) -> Cell:
-        if target.outcome == "reachable" and target.size and target.size > now.size:
-            return now.groups_in(target.size) or target.size
-        return _OUTCOMES[target.outcome]
+        size = target.size_beyond(now.size)
+        return now.units_in(size) if size else _OUTCOMES[target.outcome]
 
     rows: list[Sequence[Cell]] = [
         [
@@ -102,7 +102,7 @@ def _target_table(target: TargetPlan, now: ForecastPoint, fields: PlanningFields
         f"High end of the {confidence} range": target.size_high,
     }
     rows: list[Sequence[Cell]] = [
-        [name, size, now.groups_in(size), (now.groups_in(size) or size) - (now.groups or now.size)]
+        [name, size, now.groups_in(size), now.units_in(size) - (now.groups or now.size)]
         for name, size in sorted(sizes.items(), key=lambda entry: entry[1] or 0)
         if size and size > now.size
     ]
@@ -117,11 +117,9 @@ def _target_table(target: TargetPlan, now: ForecastPoint, fields: PlanningFields
 def _forecast_table(
     result: PlanningResult, fields: PlanningFields, terms: Terms, baseline: float | None
 ) -> ReportTable:
-    notes = {
-        "The first line is for the data in hand.": result.present,
-        f"Without a model, always giving the most typical answer has {terms.phrase(baseline or 0)}.": baseline
-        is not None,
-    }
+    notes = ["The first line is for the data in hand."] if result.present else []
+    if baseline is not None:
+        notes.append(f"Without a model, always giving the most typical answer has {terms.phrase(baseline)}.")
     return without_empty(
         f"Forecast {terms.name}{terms.condition}, with {level(fields.confidence)} ranges",
         [*size_columns(terms), *(Column(heading, terms.format) for heading in ("Forecast", "Low", "High"))],
@@ -129,7 +127,7 @@ def _forecast_table(
             [point.size, point.groups, terms.value(point.error), *terms.interval(point.low, point.high)]
             for point in [*filter(None, [result.present]), *result.forecast]
         ],
-        " ".join(note for note, applies in notes.items() if applies),
+        " ".join(notes),
     )
 
 
@@ -150,7 +148,7 @@ def _cost_table(costs: CostPlan, now: ForecastPoint, fields: PlanningFields, ter
             Column(f"More {terms.unit(now)}", "count"),
             *(Column(heading, "number") for heading in ("Total cost", "Saving")),
         ],
-        [[choice, now.groups_in(rows) or rows, cost, costs.cost_now - cost] for choice, rows, cost in choices],
+        [[choice, now.units_in(rows), cost, costs.cost_now - cost] for choice, rows, cost in choices],
         note,
     )
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from samplewise.planning.blocks import PlanningResult
 from samplewise.planning.fields import PlanningFields
-from samplewise.planning.summary import FAIR_CHANCE
-from samplewise.planning.terms import Terms, chance, level, rounded_up
+from samplewise.planning.summary import FAIR_CHANCE, about_budget
+from samplewise.planning.terms import Terms, continued, level, rounded_up
 from samplewise.planning.test_set import CONFIDENCE
 from samplewise.report.formatting import count
 from samplewise.report.model import Proposal
@@ -80,11 +80,10 @@ def _recommendation(result: PlanningResult, fields: PlanningFields, terms: Terms
         batch = terms.more(verdict.next_batch, verdict.next_batch_groups)
         total = _assured_size(result) or _cheapest_size(result)
         if fields.budget and target and (odds := target.budget_probability) is not None and odds < fields.assurance:
-            budget = terms.amount(fields.budget, now.groups_in(fields.budget))
-            shortfall = f"the chance that {budget} reach the target is {chance(odds)}"
+            shortfall = continued(about_budget(terms, fields.budget, odds, now))
             if now.size + verdict.next_batch > fields.budget:
-                return f"Raise the budget or ease the target: {shortfall}."
-            return f"Collect {batch}, then review the budget: {shortfall}."
+                return f"Raise the budget or ease the target: {shortfall}"
+            return f"Collect {batch}, then review the budget: {shortfall}"
         if total and rounded_up(total) > now.size + verdict.next_batch:
             return f"Aim for {terms.rounded(total, now)} of training data in all. Collect {batch} first, then review."
         return f"Collect {batch}, then review this plan{'' if total else ' before you fix the budget'}."
@@ -104,21 +103,18 @@ def _training_size(result: PlanningResult, fields: PlanningFields, terms: Terms)
     assurance = f"{level(fields.assurance)} assurance"
     if batch and (size := _assured_size(result)):
         total = max(rounded_up(size), now.size + batch)
-        return total, f"training on {terms.amount(total, now.groups_in(total))} reaches it with {assurance}"
+        return total, f"training on {terms.exact(total, now)} reaches it with {assurance}"
     if batch and (size := _cheapest_size(result)):
         return rounded_up(size), f"training on {terms.rounded(size, now)} has the lowest expected total cost"
     if target and target.outcome == "already_met":
         return now.size, f"the data in hand reach it with {assurance}"
     total = now.size + batch
-    step = (
-        f"the next stage brings the training set to {terms.amount(total, now.groups_in(total))}, followed by a review"
-        if batch
-        else "no more training data is proposed"
-    )
+    next_stage = f"the next stage brings the training set to {terms.exact(total, now)}, followed by a review"
+    step = next_stage if batch else "no more training data is proposed"
     if target is None:
         return total, step
-    if target.outcome == "reachable" and target.size and target.size > now.size:
-        likely = terms.rounded(target.size, now)
+    if size := target.size_beyond(now.size):
+        likely = terms.rounded(size, now)
         return total, f"about {likely} are as likely as not to reach it. As no size has {assurance} yet, {step}"
     return total, f"no size is known to reach it with {assurance}, so {step}"
 
@@ -126,7 +122,7 @@ def _training_size(result: PlanningResult, fields: PlanningFields, terms: Terms)
 def _allowance(result: PlanningResult, fields: PlanningFields, terms: Terms, training: int, test: int) -> str:
     """Only what is still to be collected can drop out."""
     now, kept = result.held, 1 - Fraction(str(fields.dropout))
-    training, test = (math.ceil((now.groups_in(rows) or rows) / kept) for rows in (training, test))
+    training, test = (math.ceil(now.units_in(rows) / kept) for rows in (training, test))
     if not training + test:
         return ""
     allowance = f"Allowing for {level(fields.dropout)} dropout" if fields.dropout else "With no allowance for dropout"

@@ -50,8 +50,11 @@ def _answer(fields: PlanningFields, terms: Terms, plan: PlanningResult, instead:
     else:
         yield from (_about_target(fields, terms, target, now), present, trend if is_open else "")
     if fields.budget and target and target.budget_probability is not None:
-        budget = terms.amount(fields.budget, now.groups_in(fields.budget))
-        yield f"The chance that {budget} reach the target is {chance(target.budget_probability)}."
+        yield about_budget(terms, fields.budget, target.budget_probability, now)
+
+
+def about_budget(terms: Terms, budget: int, probability: float, now: ForecastPoint) -> str:
+    return f"The chance that {terms.exact(budget, now)} reach the target is {chance(probability)}."
 
 
 def _about_present(fields: PlanningFields, terms: Terms, now: ForecastPoint) -> str:

@@ -18,7 +18,8 @@ HOPELESS = 0.05
 HORIZON_TIMES = 256
 """Sizes past this multiple of the data are not given, unless the forecast is sharp even there."""
 
-_HOLDS_NO_PROMISE = (Trend.TOO_FEW_MISTAKES, Trend.RISING)
+_CANNOT_RULE_OUT = (Trend.TOO_FEW_MISTAKES, Trend.RISING)
+"""Trends that say too little to call a target unreachable."""
 
 
 def check_target(fields: PlanningFields, terms: Terms, baseline: float) -> None:
@@ -90,7 +91,7 @@ def target_outcome(outlook: Outlook, goal: float, assurance: float) -> TargetOut
     size = forecast.size_for(goal, 0.5)
     if size is None:
         is_hopeless = forecast.probability(goal, _horizon(curve)) < HOPELESS
-        return "unreachable" if is_hopeless and trend not in _HOLDS_NO_PROMISE else "undetermined"
+        return "unreachable" if is_hopeless and trend not in _CANNOT_RULE_OUT else "undetermined"
     if trend not in (Trend.FALLING, Trend.LEVEL):
         return "undetermined"
     is_near = trend is Trend.FALLING and size <= VALIDATED_TIMES * curve.rows

@@ -13,7 +13,7 @@ from samplewise.report.formatting import count, figure, number, percent
 
 @dataclass(frozen=True)
 class Terms:
-    """A score is shown as one minus the loss."""
+    """The words in which one plan is told. A score is shown as one minus the loss."""
 
     name: str = "error"
     is_score: bool = False
@@ -77,9 +77,13 @@ class Terms:
         text = f"{count(rows)} {'row' if rows == 1 else 'rows'}"
         return text if groups is None else f"{text} ({count(groups)} {self.group_name})"
 
+    def exact(self, rows: int, like: ForecastPoint) -> str:
+        """A size, with its groups where the rows of `like` have any."""
+        return self.amount(rows, like.groups_in(rows))
+
     def rounded(self, rows: int, like: ForecastPoint) -> str:
-        """A forecast size, with its groups where the rows of `like` have any."""
-        return self.amount(rounded_up(rows), like.groups_in(rounded_up(rows)))
+        """The same for a forecast size, which has no more than two good digits."""
+        return self.exact(rounded_up(rows), like)
 
     def more(self, rows: int, groups: int | None) -> str:
         """Groups come first, as it is they that are recruited."""
@@ -106,6 +110,7 @@ def capitalised(text: str) -> str:
 
 
 def continued(sentence: str) -> str:
+    """The sentence as the second part of another."""
     return sentence[:1].lower() + sentence[1:]
 
 

@@ -31,7 +31,7 @@ class TestSet:
     rows tell as much as one independent row.
     """
 
-    __test__ = False
+    __test__ = False  # pytest would collect it by its name.
 
     formula: Literal["proportion", "auc"] | None = "proportion"
     share: float = 1.0

@@ -57,8 +57,7 @@ def _next_batch(outlook: Outlook, target: TargetPlan | None, cheapest_size: int 
         return towards(min(target.assured_size or twice, twice))
     if cheapest_size is not None and trend in (Trend.FALLING, Trend.LEVEL, Trend.AT_BASELINE):
         return towards(cheapest_size) if cheapest_size > curve.rows else 0
-    is_settled = target is not None and target.outcome in ("already_met", "unreachable")
-    if is_settled:
+    if target and target.outcome in ("already_met", "unreachable"):
         return 0
     is_flat = trend in (Trend.LEVEL, Trend.AT_BASELINE)
     return curve.rows if not is_flat or (target and _is_worth_settling(outlook, target.error)) else 0

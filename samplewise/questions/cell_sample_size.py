@@ -30,9 +30,10 @@ def answer(parameters: CellSampleSizeParameters) -> CellSampleSizeResult:
     problem, excess = _problem(parameters), parameters.max_excess_error
     n, worst = problem.size(excess), _duin_worst_case(problem)
     duin = guarantees.duin_sizes(lambda error: cell_model.size_for_error(worst, error), problem.classes, excess)
+    sentence = guarantees.size_sentence(n, problem.classes, excess, cell_problems.assumptions(problem))
+    comparison = cell_problems.comparison(problem, "asks for", f"{duin['n_per_class']:,}")
     return CellSampleSizeResult(
-        summary=f"{guarantees.size_sentence(n, problem.classes, excess, cell_problems.assumptions(problem))} "
-        f"{cell_problems.comparison(problem, 'asks for', format(duin['n_per_class'], ','))} {guarantees.CAUTION}",
+        summary=f"{sentence} {comparison} {guarantees.CAUTION}",
         findings=guarantees.size_findings(n),
         sharp_n_per_class=n,
         sharp_n_total=n * problem.classes,

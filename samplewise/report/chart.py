@@ -104,14 +104,12 @@ def _render(chart: Chart, file_format: Literal["svg", "png"], layout: _Layout) -
 def _draw(chart: Chart, layout: _Layout) -> Figure:
     figure = Figure(layout="constrained")
     axes = figure.add_subplot(xscale="log" if chart.log_x else "linear", yscale="log" if chart.log_y else "linear")
-    legend = [
-        (
-            _draw_series(axes, series, PALETTE[(index if series.hue is None else series.hue) % len(PALETTE)]),
-            series.label,
-        )
-        for index, series in enumerate(chart.series)
-    ]
-    legend = [entry for entry in legend if entry[1]]
+    legend = []
+    for index, series in enumerate(chart.series):
+        hue = index if series.hue is None else series.hue
+        handle = _draw_series(axes, series, PALETTE[hue % len(PALETTE)])
+        if series.label:
+            legend.append((handle, series.label))
     for level in chart.levels:
         colour, dashes = (MUTED, (1, 2)) if level.for_reference else (LEVEL, (5, 3))
         legend.append((axes.axhline(level.y, color=colour, linewidth=1.4, linestyle=(0, dashes)), level.label))
@@ -183,8 +181,10 @@ def _frame(axes: Axes, chart: Chart, layout: _Layout) -> None:
         if is_log:
             axis.set_major_locator(FixedLocator(log_ticks(*axis.get_view_interval(), room)))
             axis.set_minor_locator(NullLocator())
-    axes.xaxis.set_major_formatter(lambda value, _: plain_tick(value))
-    axes.yaxis.set_major_formatter(lambda value, _: f"{number(100 * value)}%" if chart.percent_y else plain_tick(value))
+    axes.xaxis.set_major_formatter(lambda value, _: _plain_tick(value))
+    axes.yaxis.set_major_formatter(
+        lambda value, _: f"{number(100 * value)}%" if chart.percent_y else _plain_tick(value)
+    )
 
 
 def log_ticks(low: float, high: float, room: int = 60) -> Sequence[float]:
@@ -192,13 +192,13 @@ def log_ticks(low: float, high: float, room: int = 60) -> Sequence[float]:
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for steps in ((1, 1.5, 2, 3, 4, 5, 7), (1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
         ticks = [step * 10.0**decade for decade in decades for step in steps if low <= step * 10.0**decade <= high]
-        needed = len(ticks) * max((len(plain_tick(tick)) + 2 for tick in ticks), default=0)
+        needed = len(ticks) * max((len(_plain_tick(tick)) + 2 for tick in ticks), default=0)
         if needed <= room:
             return ticks if len(ticks) > 1 else [low, high]
-    return ticks[:: math.ceil(needed / (room))]
+    return ticks[:: math.ceil(needed / room)]
 
 
-def plain_tick(value: float) -> str:
+def _plain_tick(value: float) -> str:
     for size, word in ((1e9, "billion"), (1e6, "million")):
         if value >= size:
             return f"{number(value / size)} {word}"

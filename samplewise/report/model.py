@@ -11,7 +11,8 @@ Cell = str | int | float | None
 class Series:
     """Points get error bars from `low` and `high`; lines get a band. `joined` points have a thin line.
 
-    Series with one `hue` share a colour."""
+    Series with one `hue` share a colour.
+    """
 
     label: str
     x: Sequence[float]

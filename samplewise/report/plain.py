@@ -1,4 +1,4 @@
-"""Sentences that were written for a caller of the API, as a reader who sets no options needs them."""
+"""Takes the mentions of options out of sentences, for a report's reader who never sees the request."""
 
 import re
 

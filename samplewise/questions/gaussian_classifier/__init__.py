@@ -62,18 +62,17 @@ class GaussianClassifierParameters(NormalClassFields):
 
 def _sizes(parameters: GaussianClassifierParameters) -> list[int]:
     """The sizes asked for, and those on which a target is sought, in rising order."""
-    classes, k = len(parameters.means), len(parameters.means[0])
-    ladder = size_ladder.ladder(k, classes, MAX_SIZE) if parameters.target_error else []
+    ladder = size_ladder.ladder(parameters.dimensions, parameters.classes, MAX_SIZE) if parameters.target_error else []
     return sorted({*parameters.n_per_class, *ladder})
 
 
 def _test_points_per_class(parameters: GaussianClassifierParameters) -> int:
     per_repeat = min(max(_TEST_POINTS_PER_JOB // parameters.repeats, _FEWEST_TEST_POINTS), _MOST_TEST_POINTS)
-    return max(per_repeat // len(parameters.means), _FEWEST_TEST_POINTS_PER_CLASS)
+    return max(per_repeat // parameters.classes, _FEWEST_TEST_POINTS_PER_CLASS)
 
 
 def _seconds(parameters: GaussianClassifierParameters) -> float:
-    classes, k = len(parameters.means), len(parameters.means[0])
+    classes, k = parameters.classes, parameters.dimensions
     scores = classes**2 * _test_points_per_class(parameters)
     nanoseconds_per_size = scores * _NANOSECONDS_PER_SCORE(k) + classes * _NANOSECONDS_PER_ESTIMATED_CLASS(k)
     return float(1e-9 * parameters.repeats * (len(_sizes(parameters)) + _TEST_SET_WORK_IN_SIZES) * nanoseconds_per_size)
@@ -141,7 +140,7 @@ def merge(
 ) -> GaussianClassifierResult:
     means, squares = np.sum([output["sums"] for output in outputs], axis=0) / parameters.repeats
     standard_errors = np.sqrt(np.maximum(squares - means**2, 0) / (parameters.repeats - 1))
-    figures = _Figures(len(parameters.means[0]), len(parameters.means), _sizes(parameters), means, standard_errors)
+    figures = _Figures(parameters.dimensions, parameters.classes, _sizes(parameters), means, standard_errors)
     points = [figures.point(n) for n in parameters.n_per_class]
     target = figures.target(parameters.target_error) if parameters.target_error else None
     bayes_standard_error = standard_errors[0, Figure.BAYES_ERROR]

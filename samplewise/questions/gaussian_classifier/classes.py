@@ -23,10 +23,18 @@ class NormalClassFields(Parameters):
     )
     priors: guarantees.Priors = None
 
+    @property
+    def classes(self) -> int:
+        return len(self.means)
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.means[0])
+
 
 def checked_classes(fields: NormalClassFields) -> NormalClasses:
     """Shifting and scaling the features changes no error, and keeps the arithmetic exact enough in any units."""
-    count, k = len(fields.means), len(fields.means[0])
+    count, k = fields.classes, fields.dimensions
     if any(len(mean) != k for mean in fields.means):
         raise InvalidInput("shape_mismatch", "All `means` need the same number of values.", field="means")
     square = all(len(matrix) == k and all(len(row) == k for row in matrix) for matrix in fields.covariances)

@@ -57,11 +57,8 @@ def summary(points: Sequence[EstimationErrorPoint], sizes: Sequence[EstimationEr
 
 
 def present(_: Parameters, result: GaussianEstimationErrorResult) -> Presentation:
-    k, n, error = (
-        Column("Dimensions", "count"),
-        Column("Samples per class", "count"),
-        Column("Estimation error", "percent"),
-    )
+    k, n = Column("Dimensions", "count"), Column("Samples per class", "count")
+    error = Column("Estimation error", "percent")
     tables = [
         ReportTable(title, columns, [list(row.model_dump().values()) for row in rows])
         for title, columns, rows in (
