@@ -1,4 +1,5 @@
-from app.api.intake import DataFile, read_upload
+from app.api.intake import read_upload
+from samplewise.data_file import DataFile
 from samplewise.limits import Limits
 from samplewise.tables.dataset import Dataset
 from samplewise.tables.options import FileOptions

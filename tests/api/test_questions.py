@@ -10,6 +10,9 @@ from app.jobs.planning import job_questions
 from samplewise.form_fields import fits_query
 from samplewise.report.files import FILES
 
+CELLS = "/v1/estimates/cell-bound"
+UPLOAD = "/v1/jobs/learning-curve/upload"
+
 
 def pilot(rows):
     rng = np.random.default_rng(0)
@@ -81,10 +84,6 @@ def test_json_of_any_size_is_read_under_the_type_that_curl_gives_it(service, con
     assert reply.json() == service.http.get(f"{CELLS}?cells=4&n_per_class=9").raise_for_status().json()
 
 
-CELLS = "/v1/estimates/cell-bound"
-UPLOAD = "/v1/jobs/learning-curve/upload"
-
-
 @pytest.mark.parametrize(
     ("method", "path", "sent", "status", "code", "field"),
     [
@@ -103,14 +102,7 @@ UPLOAD = "/v1/jobs/learning-curve/upload"
         ("POST", CELLS, {"content": b'{"\xff": 1}'}, 422, "invalid_json", None),
         ("GET", f"{CELLS}?cells=4&n_per_class=9&cell=1", {}, 422, "unknown_field", "cell"),
         ("GET", f"{CELLS}?cells=4&cells=5&n_per_class=9", {}, 422, "repeated_field", "cells"),
-        (
-            "POST",
-            "/v1/estimates/curve-forecast",
-            {"json": {"at": [1] * 9999}},
-            422,
-            "too_long",
-            "at",
-        ),
+        ("POST", "/v1/estimates/curve-forecast", {"json": {"at": [1] * 9999}}, 422, "too_long", "at"),
         ("POST", "/v1/jobs/learning-curve", {"files": {"file": ("a", "b")}}, 415, "unsupported_media_type", None),
         ("POST", UPLOAD, {"json": {}}, 415, "unsupported_media_type", None),
         ("POST", UPLOAD, {"files": {"file": (None, "data.csv")}}, 422, "missing_field", "file"),
@@ -139,9 +131,5 @@ def test_bad_input_gets_a_problem_document(service, method, path, sent, status, 
     reply = service.http.request(method, path, **sent)
     problem = reply.json()
     assert reply.headers["Content-Type"] == "application/problem+json"
-    assert (reply.status_code, problem["status"], problem["code"], problem.get("field")) == (
-        status,
-        status,
-        code,
-        field,
-    )
+    assert reply.status_code == problem["status"] == status
+    assert (problem["code"], problem.get("field")) == (code, field)

@@ -46,9 +46,8 @@ def test_forty_uploads_at_once_all_succeed_and_so_do_another_key_s_upload_and_ch
         )
     assert [reply.result().json().get("rows") for reply in anns] == [1797] * 40
     assert (bobs.status_code, chart.status_code) == (201, 200)
-    assert [entry["id"] for entry in http.get("/v1/datasets?limit=1", headers=BOB).json()["datasets"]] == [
-        bobs.json()["id"]
-    ]
+    (newest,) = http.get("/v1/datasets?limit=1", headers=BOB).json()["datasets"]
+    assert newest["id"] == bobs.json()["id"]
 
 
 def test_an_upload_arrives_in_the_data_directory_and_goes_when_its_sender_does(service):

@@ -70,9 +70,8 @@ def test_every_calculator_starts_empty_and_answers_its_example(visit, service):
     assert set(TITLES.values()) - set(titles) == {TITLES["learning-curve"], TITLES["curve-forecast"]}
     for title in titles:
         field(page, "Question").select_option(label=title)
-        assert set(page.locator("#calculator :is(input, textarea)").evaluate_all("all => all.map(x => x.value)")) == {
-            ""
-        }
+        texts = page.locator("#calculator :is(input, textarea)").evaluate_all("all => all.map(x => x.value)")
+        assert set(texts) == {""}
         click(page, "Try an example")
         reply = run_curl(page)
         assert shows(page, reply.get("result", reply))
