@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, computed_field, create_model
 
 from app.api.listing import NextCursor
 from app.api.routes import class_name
-from app.jobs.job import Status
+from app.jobs.job import MERGING_PROGRESS, Status
 from app.jobs.planning import job_questions
 from samplewise.problem import Problem
 
@@ -19,8 +19,6 @@ PARAMETERS = "The request, with every default and the seed filled in."
 
 LEAST_SECONDS, LEAST_PROGRESS = 2, 0.02
 """Before a job has run this long and got this far, its pace says more about starting up than about the work."""
-MERGING_PROGRESS = 0.99
-"""A job's progress rests here while its shards are merged, and their pace does not say how long that takes."""
 
 
 class JobIdentity(BaseModel):

@@ -65,7 +65,7 @@ class FieldOption:
             return _scalar(typed, self.choices[0])
         if self.shape == "pairs":
             return list(typed)
-        if self.shape == "nested" or re.fullmatch(r'\[\s*[-\d"].*\]', typed[0], re.DOTALL):
+        if self.shape == "nested" or re.fullmatch(r'\[\s*([-\d"].*)?\]', typed[0], re.DOTALL):
             return self._json(typed)
         if self.choices[0].get("type") in ("integer", "number"):
             for text in typed:

@@ -17,6 +17,8 @@ from samplewise.problem import Problem
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 
 MAX_TRIES = 3
+MERGING_PROGRESS = 0.99
+"""A job's progress rests here while its shards are merged, and their pace does not say how long that takes."""
 MERGE, PREPARE = -1, -2
 """The steps that are not shards. PREPARE divides a job into shards again when it restarts."""
 
@@ -211,7 +213,7 @@ class Job(Record):
             return False
         self.format, self.version, self.partials_id = self.latest_format, version, partials_id
         self.next_shard, self.returned_shards, self.leases, self.losses = self.shards, [], {}, {}
-        self.queued, self.kept_work = {PREPARE: now}, []
+        self.queued, self.kept_work, self.progress, self.started_at = {PREPARE: now}, [], 0, None
         return True
 
     def divide(self, token: str, parameters: dict[str, Any], shards: int, seconds: float, partials_id: str) -> bool:
@@ -246,7 +248,7 @@ class Job(Record):
             return
         finished = self.next_shard - len(self.queued) - len(self.leases)
         share = (finished + sum(lease.progress for lease in self.leases.values())) / self.shards
-        self.progress = max(self.progress, min(round(share, 3), 0.99))
+        self.progress = max(self.progress, min(round(share, 3), MERGING_PROGRESS))
 
     def _schedule(self) -> Indexes:
         scores = {UNFINISHED: self.created_at}

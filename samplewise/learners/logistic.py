@@ -19,6 +19,8 @@ MOST_STEPS = 100
 MOST_INNER_STEPS = 200
 CLOSE_ENOUGH = 0.05
 """In log likelihood. The sampling error of a single weight is worth ten times as much."""
+CLOSE_SHARE = 2e-4
+"""Of the objective, which is small where a few rows can be separated in many ways."""
 INNER_TOLERANCE = 0.02
 MOST_INVERTED_FEATURES = 128
 MOST_FACTORED_FEATURES = 2_048
@@ -60,7 +62,7 @@ def fit_logistic(features: Matrix, codes: np.ndarray, classes: int, start: np.nd
         gradient = (transposed @ (chances - is_class).T).T + penalty * weights
         step = _conjugate_gradients(curvature, _rough_inverse(features, chances * (1 - chances)), -gradient)
         gain = -float(np.vdot(gradient, step)) / 2
-        while gain > CLOSE_ENOUGH + _SINGLE_PRECISION * objective:
+        while gain > min(CLOSE_ENOUGH, CLOSE_SHARE * objective) + _SINGLE_PRECISION * objective:
             tried, chances = assess(weights + step)
             if tried < objective - gain / 10:
                 break

@@ -28,7 +28,7 @@ from samplewise.tables.steps import CELLS_PER_TASK, in_threads
 from samplewise.tables.table import Table, Words
 
 FORMAT_VERSION = 1
-SAMPLE_VERSION = 2
+SAMPLE_VERSION = 3
 READING_FILE = "reading.json"
 MOST_OTHER_SAMPLES = 4
 COLUMN_FIELDS = set(ColumnOptions.model_fields)
@@ -83,13 +83,14 @@ class Dataset:
 
     def sample(self, options: ColumnOptions, limits: Limits) -> Sample:
         """Features are encoded only once they are used, so this is quick for a sample that was drawn before."""
-        if (default := self._cached(self._sample_path(ColumnOptions()))) and self._changes_nothing(options, default):
+        default = read_sample(self._sample_path(ColumnOptions()), self.table)
+        if default and self._changes_nothing(options, default):
             is_settled = {"label_guessed": options.label is not None, "task_guessed": options.task != "auto"}
             return replace(
                 default, findings=tuple(found for found in default.findings if not is_settled.get(found.code))
             )
         path = self._sample_path(options)
-        if sample := self._cached(path):
+        if sample := read_sample(path, self.table):
             return sample
         sample = build_sample(self.table(), options, limits)
         self._make_room()
@@ -108,12 +109,6 @@ class Dataset:
         table = self.table()
         return table.names[table.find(options.label, "label")] == reading.label
 
-    def _cached(self, path: Path) -> Sample | None:
-        try:
-            return read_sample(path, self.table)
-        except (FileNotFoundError, ValueError):
-            return None
-
     def _make_room(self) -> None:
         """Removes the oldest samples, but never the default one."""
         with suppress(FileNotFoundError):  # another process is at it
@@ -125,10 +120,10 @@ class Dataset:
         """Columns go into the name by position, so that all spellings of the same options share a file."""
         chosen = options.model_dump(include=COLUMN_FIELDS, exclude_defaults=True)
         if named := [field for field in NAMING_FIELDS if chosen.get(field) not in (None, [])]:
-            find = self.table().find
+            table = self.table()
             for field in named:
                 references = [chosen[field]] if isinstance(chosen[field], str) else chosen[field]
-                chosen[field] = sorted({find(reference, field) for reference in references})
+                chosen[field] = sorted(set(table.find_all(references, field)))
         key = f"{__version__} {SAMPLE_VERSION} {sorted(chosen.items())}"
         return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.sample"
 

@@ -175,3 +175,11 @@ def test_an_id_that_the_caller_left_out_never_becomes_the_group(start, spelling)
     study.add(patients)
     study.add(pd.concat([patients.assign(b=patients.b + visit, c=patients.c * (1 + visit)) for visit in (1, 2)]))
     assert study.sample().reading.group is None
+
+
+def test_a_long_vector_that_is_left_out_stays_out(start):
+    rows = fine(60).assign(embedding=np.random.default_rng(1).normal(size=(60, 1_100)).tolist())
+    study = start(leave_out=["embedding"])
+    study.add(rows[:40], "parquet")
+    assert study.add(rows, "parquet").new_rows == 20
+    assert study.sample().feature_columns == ("a", "b", "c", "site", "worn")
