@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from threadpoolctl import threadpool_info
 
-from benchmarks import curves, latency, learners, reading, scaling, simulation
+from benchmarks import curves, latency, learners, reading, scaling, shapes, simulation
 from benchmarks.harness import Row, faster, serving
 
 
@@ -17,7 +17,12 @@ def simulations() -> Iterator[Row]:
 
 SUITES = {
     "pilots": learners.pilots,
-    "shapes": learners.large,
+    "linear": learners.linear,
+    "text": learners.text,
+    "estimators": learners.estimators,
+    "goals": learners.goals,
+    "shapes": shapes.large,
+    "growth": shapes.growth,
     "real": curves.real_sets,
     "large": curves.large_sets,
     "options": scaling.options,

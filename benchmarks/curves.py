@@ -2,14 +2,24 @@
 
 import warnings
 from collections.abc import Iterator
-from statistics import geometric_mean
 
 import faiss
 import numpy as np
 from sklearn.model_selection import KFold, learning_curve
 from sklearn.neighbors import KNeighborsClassifier
 
-from benchmarks.harness import Data, Row, clusters, curve_seconds, faster, seconds, serving, sixteen_sizes, slower
+from benchmarks.harness import (
+    Data,
+    Row,
+    clusters,
+    curve_seconds,
+    faster,
+    mean_ratio,
+    seconds,
+    serving,
+    sixteen_sizes,
+    slower,
+)
 from scripts.forecaster.sources import REAL_SETS, real_set
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
@@ -46,7 +56,7 @@ def real_sets() -> Iterator[Row]:
                 ours, peer = curve_seconds(service, data), scikit_learn_seconds(data)
                 ratios.append(peer / ours)
                 yield faster("{}, {:,} × {}".format(name, *data[0].shape), ours, "scikit-learn", peer)
-    yield Row("geometric mean", "", "", f"{geometric_mean(ratios):.1f} × faster")
+    yield mean_ratio(ratios)
 
 
 def large_sets() -> Iterator[Row]:

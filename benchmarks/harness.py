@@ -1,10 +1,10 @@
 """What the benchmarks share: data, a stopwatch, and the shape of a result."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -31,6 +31,10 @@ def faster(work: str, ours: float, peer_name: str, peer: float) -> Row:
     return Row(work, duration(ours), f"{peer_name} {duration(peer)}", f"{peer / ours:.1f} × faster")
 
 
+def mean_ratio(ratios: Sequence[float]) -> Row:
+    return Row("geometric mean; worst", "", "", f"{geometric_mean(ratios):.1f}; {min(ratios):.1f} × faster")
+
+
 def slower(work: str, ours: float, peer_name: str, peer: float) -> Row:
     return Row(work, duration(ours), f"{peer_name} {duration(peer)}", f"{ours / peer:.2f} × its time")
 
@@ -48,6 +52,11 @@ def seconds(action: Callable[[], object], repeats: int = 1) -> float:
 def peak_megabytes(pid: int) -> float:
     """Resident memory, on Linux."""
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+def largest_process(service: Service) -> float:
+    """In megabytes, at its peak."""
+    return max(peak_megabytes(each.pid) for each in [service.process, *service.process.children(recursive=True)])
 
 
 def clusters(rows: int, features: int, classes: int = 10) -> Data:

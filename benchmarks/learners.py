@@ -1,8 +1,8 @@
-"""The three-learner job beside scikit-learn's learning curves, on real pilots and on large inputs."""
+"""The three-learner job beside scikit-learn's learning curves, on real pilots."""
 
 import warnings
 from collections.abc import Iterator, Sequence
-from statistics import geometric_mean
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,66 +13,97 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import learning_curve
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 import samplewise
-from benchmarks.harness import Row, clusters, duration, faster, peak_megabytes, seconds, serving, store
-from scripts.forecaster.synthetic_tables import sentences
+from benchmarks.harness import Row, clusters, faster, mean_ratio, seconds, serving, store
 from scripts.forecaster.tables import REVIEWS, encoded, r_table, real_table
+from tests.support.service import Service
 
 TABLES = ("telco-churn", "job-length", "loans", "wife-insured", "storms", "nursery", "magic", "satimage")
 EIGHT_SIZES = np.geomspace(0.1, 1, 8)
+LINEAR = LogisticRegression(max_iter=1000)
+THREE_LEARNERS = [KNeighborsClassifier(3), LINEAR, HistGradientBoostingClassifier()]
+GOALS = {
+    "balanced accuracy": {"metric": "balanced_accuracy"},
+    "AUC": {"metric": "auc"},
+    "log loss": {"metric": "log_loss"},
+    "a miss worth five false alarms": {"positive_class": "1", "miss_cost": 5, "false_alarm_cost": 1}
+    | {"label_cost": 1, "predictions": 10_000},
+}
 
 
-def peer_seconds(models: Sequence[Any], features: Any, labels: np.ndarray, sizes: Any = EIGHT_SIZES) -> float:
+def peer_seconds(
+    models: Sequence[Any], features: Any, labels: np.ndarray, sizes: Any = EIGHT_SIZES, repeats: int = 1
+) -> float:
     """Five folds on one process a core, which are started off the clock."""
     with warnings.catch_warnings(action="ignore"):
         learning_curve(HistGradientBoostingClassifier(max_iter=2), *clusters(200, 2, 2), n_jobs=-1)
         options = {"train_sizes": sizes, "shuffle": True, "random_state": 0, "n_jobs": -1}
-        return seconds(lambda: [learning_curve(model, features, labels, **options) for model in models])
+        return seconds(lambda: [learning_curve(model, features, labels, **options) for model in models], repeats)
+
+
+def _pilot(name: str, rows: int) -> pd.DataFrame:
+    return real_table(name).head(rows).rename(columns=str)
+
+
+def _tables(learner: str, models: Sequence[Any], rows: int) -> Iterator[Row]:
+    """Through HTTP, from the upload of a CSV file to the whole plan."""
+    ratios = []
+    with serving() as service:
+        for name in TABLES:
+            pilot = _pilot(name, rows)
+            label, file = pilot.columns[-1], pilot.to_csv(index=False)
+            ours = _upload_seconds(service, file, label=label, learner=learner)
+            peer = peer_seconds(models, encoded(pilot.iloc[:, :-1]), pd.factorize(pilot[label])[0])
+            ratios.append(peer / ours)
+            yield faster(f"{name}, {len(pilot):,} rows, `learner={learner}`", ours, "scikit-learn", peer)
+    yield mean_ratio(ratios)
+
+
+def _upload_seconds(service: Service, file: str, **fields: Any) -> float:
+    """Each upload is a new data set, so no fit is reused."""
+    return seconds(lambda: service.result(service.upload(content=file, **fields)), 3)
 
 
 def pilots() -> Iterator[Row]:
-    """Through HTTP, from the upload to the whole plan."""
-    linear = LogisticRegression(max_iter=1000)
-    peers = {"best": [KNeighborsClassifier(3), linear, HistGradientBoostingClassifier()], "linear": [linear]}
-    with serving() as service, samplewise.Client(service.url) as client:
-        for learner, models in peers.items():
-            ratios = []
-            for name in TABLES:
-                pilot = real_table(name).head(1000).rename(columns=str)
-                label, fields = pilot.columns[-1], {"learner": learner}
-                ours = seconds(lambda: client.plan(pilot, label=label, **fields), 3)  # noqa: B023
-                peer = peer_seconds(models, encoded(pilot.iloc[:, :-1]), pd.factorize(pilot[label])[0])
-                ratios.append(peer / ours)
-                yield faster(f"{name}, `learner={learner}`", ours, "scikit-learn", peer)
-            yield Row("geometric mean", "", "", f"{geometric_mean(ratios):.1f} × faster")
-
-        reviews = r_table(REVIEWS).head(1000)
-        words = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LogisticRegression(C=10))
-        peer = peer_seconds([words], reviews.review, reviews.label)
-        for learner in ("linear", "best"):
-            ours = seconds(lambda learner=learner: client.plan(reviews, label="label", learner=learner), 3)
-            yield faster(f"1,000 reviews, `learner={learner}`", ours, "scikit-learn, linear only", peer)
-
-    data, forest = clusters(1000, 16, 3), RandomForestClassifier()
-    sizes = [point.size for point in samplewise.plan(*data, learner=forest).curve]
-    ours = seconds(lambda: samplewise.plan(*data, learner=forest))
-    yield faster(
-        "a random forest, in Python", ours, "scikit-learn, the same fits", peer_seconds([forest], *data, sizes)
-    )
+    return _tables("best", THREE_LEARNERS, 1_000)
 
 
-def large() -> Iterator[Row]:
-    def row(name: str, service: Any, taken: float) -> Row:
-        peak = max(peak_megabytes(each.pid) for each in [service.process, *service.process.children(recursive=True)])
-        return Row(name, f"{duration(taken)}, {peak:,.0f} MB a process")
+def linear() -> Iterator[Row]:
+    for rows in (1_000, 10_000):
+        yield from _tables("linear", [LINEAR], rows)
 
-    for rows, features, classes in ((100_000, 32, 2), (5_000, 768, 10), (1_000_000, 32, 2)):
-        with serving() as service, samplewise.Client(service.url) as client:
-            dataset = store(service, *clusters(rows, features, classes))
-            taken = seconds(lambda client=client, dataset=dataset: client.plan(dataset_id=dataset))
-            yield row(f"{rows:,} × {features}, {classes} classes", service, taken)
-    texts, labels = sentences(np.random.default_rng(2), 100_000)
-    with serving() as service, samplewise.Client(service.url) as client:
-        taken = seconds(lambda: client.plan(pd.DataFrame({"text": texts, "label": labels})))
-        yield row(f"100,000 texts of {np.mean([text.count(' ') + 1 for text in texts]):.0f} words", service, taken)
+
+def text() -> Iterator[Row]:
+    words = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LogisticRegression(C=10))
+    with serving() as service:
+        for rows in (1_000, 4_000):
+            reviews = r_table(REVIEWS).head(rows)
+            peer = peer_seconds([words], reviews.review, reviews.label)
+            for learner in ("linear", "best"):
+                ours = _upload_seconds(service, reviews.to_csv(index=False), label="label", learner=learner)
+                yield faster(f"{rows:,} reviews, `learner={learner}`", ours, "scikit-learn, linear only", peer)
+
+
+def estimators() -> Iterator[Row]:
+    """In Python, against the same five folds and six sizes."""
+    data = clusters(2_000, 16, 3)
+    for model in (RandomForestClassifier(), make_pipeline(StandardScaler(), SVC()), LINEAR):
+        plan = partial(samplewise.plan, *data, learner=model)
+        sizes, title = [point.size for point in plan().curve], plan().learners[0].title
+        yield faster(title, seconds(plan, 3), "scikit-learn", peer_seconds([model], *data, sizes, repeats=3))
+
+
+def goals() -> Iterator[Row]:
+    """Each goal in turn, on a data set whose error was measured first."""
+    with serving() as service:
+        for rows in (1_000, 7_000, 100_000):
+            data = clusters(rows, 32, 2)
+            run = partial(service.run, "learning-curve", dataset_id=store(service, *data))
+            first = seconds(run)
+            for name, goal in GOALS.items():
+                yield faster(f"{rows:,} × 32, {name}", seconds(partial(run, **goal)), "the first job", first)
+            replan = partial(samplewise.plan(*data).replan, metric="auc")
+            yield faster(f"{rows:,} × 32, AUC in Python", seconds(replan), "the first job", first)

@@ -1,7 +1,10 @@
 """How the k-NN job grows with its options, its rows and its workers."""
 
 import io
+import itertools
 from collections.abc import Iterator
+from functools import partial
+from statistics import median
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +16,7 @@ from benchmarks.harness import (
     curve_seconds,
     duration,
     faster,
-    peak_megabytes,
+    largest_process,
     scratch,
     seconds,
     serving,
@@ -37,6 +40,7 @@ OPTIONS = {
 
 
 def options() -> Iterator[Row]:
+    seeds = itertools.count()  # A job with a seed of its own reuses no work.
     with serving() as service:
         for rows, features in ((2_000, 16), (20_000, 16), (10_000, 384)):
             points, labels = clusters(rows, features)
@@ -48,7 +52,8 @@ def options() -> Iterator[Row]:
 
             def timed(dataset: str = dataset, **fields: object) -> float:
                 fields["leave_out"] = sorted({"a", "b"} - {fields.get("group")})
-                return seconds(lambda: service.run("learning-curve", dataset_id=dataset, learner="knn", **fields), 5)
+                run = partial(service.run, "learning-curve", dataset_id=dataset, learner="knn", **fields)
+                return median(seconds(partial(run, seed=next(seeds))) for _ in range(5))
 
             default = timed()
             for name, fields in OPTIONS.items():
@@ -59,10 +64,7 @@ def rows() -> Iterator[Row]:
     for count, features in ((18_668, 16), (100_000, 32), (1_000_000, 32)):
         with serving() as service:
             taken = curve_seconds(service, clusters(count, features), repeats=1)
-            peak = max(
-                peak_megabytes(each.pid) for each in [service.process, *service.process.children(recursive=True)]
-            )
-            yield Row(f"{count:,} × {features}", f"{duration(taken)}, {peak:,.0f} MB a process")
+            yield Row(f"{count:,} × {features}", f"{duration(taken)}, {largest_process(service):,.0f} MB a process")
 
 
 def workers() -> Iterator[Row]:

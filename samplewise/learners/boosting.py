@@ -26,7 +26,11 @@ ROWS_PER_BIN = 6
 MOST_BINS = 255
 LARGEST_STEP = 4
 """Caps a leaf's value. A class of a few rows otherwise sends the fit astray."""
+LEAF_PENALTY = 0.01
+"""Too small to change the error. It saves splitting leaves whose rows are all called right already."""
 WIDE = 128
+WIDE_BINS = 31
+WORD_BINS = 7
 COLUMNS_PER_TREE = 64
 """What each tree draws from data that is wider than `WIDE`."""
 MOST_DENSE_COLUMNS = 300
@@ -66,9 +70,18 @@ class Boosting(ResampledLearner):
         return 1.0 if self.pilot.width <= WIDE else float(f"{COLUMNS_PER_TREE / self.pilot.width:.2g}")
 
     @property
+    def _most_bins(self) -> int:
+        """Among very many numbers or words, no single one needs to be cut finely."""
+        pilot = self.pilot
+        if pilot.text_columns and not pilot.width:
+            return WORD_BINS
+        return WIDE_BINS if pilot.width > WIDE and not pilot.columns.categories else MOST_BINS
+
+    @property
     def _settings(self) -> dict[str, float]:
         settings = {"n_estimators": TREES, "learning_rate": LEARNING_RATE, "min_data_in_bin": ROWS_PER_BIN}
-        settings |= {} if self.pilot.is_regression else {"max_delta_step": LARGEST_STEP}
+        settings |= {} if self.pilot.is_regression else {"max_delta_step": LARGEST_STEP, "reg_lambda": LEAF_PENALTY}
+        settings |= {"max_bin": self._most_bins} if self._most_bins < MOST_BINS else {}
         return settings | ({"colsample_bytree": self._column_share} if self._column_share < 1 else {})
 
     @property
@@ -92,7 +105,10 @@ class Boosting(ResampledLearner):
 
     def fit_seconds(self, training_rows: float, test_rows: float) -> float:
         pilot = self.pilot
-        leaves, bins = np.clip(training_rows / ROWS_PER_LEAF, 1, LEAVES), min(training_rows / ROWS_PER_BIN, MOST_BINS)
+        leaves, bins = (
+            np.clip(training_rows / ROWS_PER_LEAF, 1, LEAVES),
+            min(training_rows / ROWS_PER_BIN, self._most_bins),
+        )
         columns = pilot.cells_per_row * self._column_share
         per_tree = leaves * (_SECONDS_PER_LEAF + _SECONDS_PER_BIN * columns * bins)
         per_tree += (training_rows + test_rows) * _SECONDS_PER_ROW + training_rows * columns * _SECONDS_PER_CELL
@@ -119,6 +135,7 @@ class Boosting(ResampledLearner):
             "objective": "regression" if classes == 1 else "binary" if classes == 2 else "multiclass",
             "num_class": classes if classes > 2 else 1,
             "force_row_wise" if self._column_share == 1 else "force_col_wise": True,
+            "enable_bundle": self.pilot.width > 0,  # Words overlap too much to share a column.
             "num_threads": 1,
             "verbose": -1,
         }
@@ -134,7 +151,7 @@ class Boosting(ResampledLearner):
         model = (HistGradientBoostingRegressor if classes == 1 else HistGradientBoostingClassifier)(
             learning_rate=LEARNING_RATE,
             max_iter=TREES,
-            max_bins=int(np.clip(len(labels) // ROWS_PER_BIN, 2, MOST_BINS)),
+            max_bins=int(np.clip(len(labels) // ROWS_PER_BIN, 2, self._most_bins)),
             max_features=self._column_share,
             l2_regularization=0 if classes == 1 else 1 / LARGEST_STEP,
             early_stopping=False,

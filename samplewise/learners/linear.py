@@ -14,10 +14,10 @@ from samplewise.learners.splits import Split
 SPARSE_PENALTY = round(TEXT_WEIGHT**2)
 """On sparse features, choosing one by leave-one-out error would need a dense matrix of all pairs of rows."""
 
-_SECONDS_PER_FIT = 2.5e-3
-_SECONDS_PER_ROW = 1.5e-6
-_SECONDS_PER_CELL = 1.5e-8
-_SECONDS_PER_SPARSE_CELL = 1e-7
+_SECONDS_PER_FIT = 3e-4
+_SECONDS_PER_ROW = 6e-8
+_SECONDS_PER_CELL = 4e-9
+_SECONDS_PER_SPARSE_CELL = 3e-8
 
 
 class Linear(ResampledLearner):
@@ -41,8 +41,8 @@ class Linear(ResampledLearner):
         pilot = self.pilot
         per_cell = _SECONDS_PER_CELL if pilot.is_dense else _SECONDS_PER_SPARSE_CELL
         outputs = 1 if pilot.classes <= 2 else pilot.classes
-        # Ridge factorises the features; the logistic fit's products serve many classes at once.
-        passes = 1 + min(pilot.width, training_rows) / 50 if pilot.is_regression else 1 + outputs / 8
+        # Wider features take more steps, or a larger factorisation. One product serves many classes.
+        passes = (1 + min(pilot.width, training_rows) / 200) * (1 + outputs / 4)
         per_row = _SECONDS_PER_ROW * outputs + per_cell * pilot.cells_per_row * passes
         return _SECONDS_PER_FIT + (training_rows + test_rows / 10) * per_row
 

@@ -7,6 +7,7 @@ The first feature must be all ones, for the intercept. Weights are [class, featu
 """
 
 from collections.abc import Callable
+from math import inf
 
 import numpy as np
 from scipy import sparse
@@ -17,11 +18,12 @@ from samplewise.learners.pilot import Matrix
 
 MOST_STEPS = 100
 MOST_INNER_STEPS = 200
+MOST_HALVINGS = 20
 CLOSE_ENOUGH = 0.05
-"""In log likelihood. The sampling error of a single weight is worth ten times as much."""
-CLOSE_SHARE = 2e-4
-"""Of the objective, which is small where a few rows can be separated in many ways."""
-INNER_TOLERANCE = 0.02
+"""A fit ends with a step that gains less log likelihood than this. One weight's sampling error is worth 0.5."""
+CLOSE_SHARE = 3e-4
+"""The step must also gain little of the objective, which is small where a few rows can be separated in many ways."""
+INNER_TOLERANCE = 0.1
 MOST_INVERTED_FEATURES = 128
 MOST_FACTORED_FEATURES = 2_048
 _SINGLE_PRECISION = 1e-6
@@ -57,18 +59,21 @@ def fit_logistic(features: Matrix, codes: np.ndarray, classes: int, start: np.nd
         moved -= chances * moved.sum(axis=0)
         return (transposed @ moved.T).T + penalty * direction
 
+    solver = _Solver(features, len(weights))
     objective, chances = assess(weights)
     for _ in range(MOST_STEPS):
         gradient = (transposed @ (chances - is_class).T).T + penalty * weights
-        step = _conjugate_gradients(curvature, _rough_inverse(features, chances * (1 - chances)), -gradient)
+        step = solver.step(gradient, chances, curvature)
         gain = -float(np.vdot(gradient, step)) / 2
-        while gain > min(CLOSE_ENOUGH, CLOSE_SHARE * objective) + _SINGLE_PRECISION * objective:
+        if gain <= min(CLOSE_ENOUGH, CLOSE_SHARE * objective) + _SINGLE_PRECISION * objective:
+            return weights + step
+        for _ in range(MOST_HALVINGS):
             tried, chances = assess(weights + step)
             if tried < objective - gain / 10:
                 break
             step, gain = step / 2, gain / 2
-        else:
-            return weights + step
+        else:  # Rounding hides any further gain.
+            break
         weights, objective = weights + step, tried
     return weights
 
@@ -78,18 +83,52 @@ def _scores(features: Matrix, weights: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray((features @ weights.T).T)
 
 
-def _rough_inverse(features: Matrix, variances: np.ndarray) -> Operator:
-    """Of the Hessian, as closely as is cheap: by class for narrow features, and for all classes at once for wide."""
-    rows, width = features.shape
-    if sparse.issparse(features) or width > max(min(2 * rows, MOST_FACTORED_FEATURES), MOST_INVERTED_FEATURES):
-        scale = np.ones((len(variances), width), np.float32)
-        scale[:, 0] = 1 / (1 + variances.sum(axis=1))
-        return lambda residual: _centred(scale * residual)
-    if width > MOST_INVERTED_FEATURES:
-        factor = cho_factor(_block(features, variances.mean(axis=0)), check_finite=False)
-        return lambda residual: _centred(cho_solve(factor, residual.T, check_finite=False).T)
-    inverses = np.linalg.inv([_block(features, by_row) for by_row in variances])
-    return lambda residual: _centred((inverses @ residual[:, :, None])[:, :, 0])
+class _Solver:
+    """Solves for Newton steps by conjugate gradients, helped by a rough inverse of the Hessian.
+
+    That inverse is made anew once the steps have cost as much as a new one would. Narrow features have one for each
+    class, wide ones share one, and sparse ones do without.
+    """
+
+    def __init__(self, features: Matrix, outputs: int) -> None:
+        rows, width = features.shape
+        self._features, self._is_narrow = features, width <= MOST_INVERTED_FEATURES
+        self._renewal_products = width / 8 * (1 + width / rows) / (1 if self._is_narrow else outputs)
+        if sparse.issparse(features) or width > MOST_FACTORED_FEATURES:
+            self._renewal_products = inf
+        self._products = inf if self._is_narrow else 0
+        scale = np.r_[4 / (4 + rows), np.ones(width - 1)].astype(np.float32)
+        self._inverse: Operator = lambda residual: scale * residual
+
+    def step(self, gradient: np.ndarray, chances: np.ndarray, curvature: Operator) -> np.ndarray:
+        """SciPy's `cg` would stop by a norm that ignores the rough inverse."""
+        if self._products >= self._renewal_products < inf:
+            self._renew(chances * (1 - chances))
+        step, residual = np.zeros_like(gradient), -gradient
+        direction = _centred(self._inverse(residual))
+        size = first_size = np.vdot(residual, direction)
+        for _ in range(MOST_INNER_STEPS):
+            if size <= INNER_TOLERANCE * first_size:
+                break
+            product = curvature(direction)
+            if (bend := np.vdot(direction, product)) <= 0:  # only by rounding
+                break
+            self._products += 1
+            step += size / bend * direction
+            residual -= size / bend * product
+            nearer = _centred(self._inverse(residual))
+            size, last_size = np.vdot(residual, nearer), size
+            direction = nearer + size / last_size * direction
+        return step
+
+    def _renew(self, variances: np.ndarray) -> None:
+        self._products = 0
+        if self._is_narrow:
+            inverses = np.linalg.inv([_block(self._features, by_row) for by_row in variances])
+            self._inverse = lambda residual: (inverses @ residual[:, :, None])[:, :, 0]
+        else:
+            factor = cho_factor(_block(self._features, variances.mean(axis=0)), check_finite=False)
+            self._inverse = lambda residual: cho_solve(factor, residual.T, check_finite=False).T
 
 
 def _block(features: Matrix, variances: np.ndarray) -> np.ndarray:
@@ -103,21 +142,3 @@ def _block(features: Matrix, variances: np.ndarray) -> np.ndarray:
 def _centred(direction: np.ndarray) -> np.ndarray:
     """To move all classes' weights alike changes no probability."""
     return direction - direction.sum(axis=0) / len(direction) if len(direction) > 1 else direction
-
-
-def _conjugate_gradients(times: Operator, rough_inverse: Operator, wanted: np.ndarray) -> np.ndarray:
-    """About the x for which `times(x)` is `wanted`. SciPy's `cg` would stop by a norm that ignores `rough_inverse`."""
-    solution, residual = np.zeros_like(wanted), wanted.copy()
-    direction = rough_inverse(residual)
-    size = first_size = np.vdot(residual, direction)
-    for _ in range(MOST_INNER_STEPS):
-        if size <= INNER_TOLERANCE * first_size:
-            break
-        product = times(direction)
-        length = size / np.vdot(direction, product)
-        solution += length * direction
-        residual -= length * product
-        nearer = rough_inverse(residual)
-        size, last_size = np.vdot(residual, nearer), size
-        direction = nearer + size / last_size * direction
-    return solution

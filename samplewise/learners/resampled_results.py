@@ -94,6 +94,13 @@ class ResampledResults(Results):
         """[kind, size]: the `smooth`, `doubt` and `scatter` of a `Trace`."""
         return np.column_stack([self._evidence_at(at) for at in self._read])
 
+    @cached_property
+    def _place_of_row(self) -> np.ndarray:
+        """Among the tested rows."""
+        places = np.zeros(self._pilot.rows, np.int32)
+        places[self._tested] = np.arange(len(self._tested))
+        return places
+
     def _evidence_at(self, at: AtSize) -> list[float]:
         labels, said, weights = self._pilot.labels, at.predictions, at.predictions.weights.whole
         if self._pilot.is_regression:
@@ -101,10 +108,12 @@ class ResampledResults(Results):
             smooth_metric, doubt, power = "mae", max(1 - weights @ outputs[:, 0] ** 2, 0), 2
         else:
             outputs, variance = said.outputs.astype(float), 1 - said.training_shares @ said.training_shares
-            smooth_metric, doubt, power = "brier", weights @ (1 - outputs.max(axis=1)) / variance, 1
+            highest = np.ascontiguousarray(said.outputs.T).max(axis=0)  # NumPy is slow along short rows.
+            smooth_metric, doubt, power = "brier", weights @ (1 - highest) / variance, 1
         smooth = Scoring(METRICS[smooth_metric])
-        rows, times = np.unique(at.rows, return_inverse=True, return_counts=True)[1:]
-        about_mean = outputs - (sum_by(rows, outputs) / times[:, None])[rows]
+        rows = self._place_of_row[at.rows]
+        times = np.maximum(np.bincount(rows), 1)
+        about_mean = outputs - (sum_by(rows, outputs) / times[:, None]).take(rows, axis=0)
         repeats = weights @ (1 - 1 / times[rows])
         scatter = weights @ np.einsum("ij,ij->i", about_mean, about_mean) / max(repeats, 1e-9) / variance
         return [float(smooth.losses(said)[0] / smooth.baseline(labels)) ** power, doubt, scatter]

@@ -24,7 +24,6 @@ MOST_PIECES = 256
 FEWEST_ROWS_PER_PIECE = 64
 MOST_PAIRS = 3e9
 """Of a tested row and a row of the pilot. Resampling compares each such pair a few times."""
-MOST_COLUMNS_FOR_TREE = 5
 
 _SECONDS_PER_PAIR = 0.2e-9
 _SECONDS_PER_PAIR_AND_COLUMN = 0.025e-9
@@ -37,8 +36,8 @@ _SECONDS_PER_COLUMN = 1e-5
 _SECONDS_WORTH_SPLITTING = 0.008
 _SECONDS_WORTH_KEEPING = 0.1
 _PIECE_SECONDS = 0.5
-_SECONDS_PER_FIT = 1e-3
-_SECONDS_PER_RESAMPLED_PAIR = 3e-9
+_SECONDS_PER_FIT = 2e-4
+_SECONDS_PER_LIST = 6e-7
 _SECONDS_PER_SPARSE_PAIR = 3e-8
 
 
@@ -147,7 +146,7 @@ class ExactKnn(_Knn):
 
 
 class ResampledKnn(_Knn, ResampledLearner):
-    """By scikit-learn's neighbour search. A class's probability is its share of the votes."""
+    """A class's probability is its share of the votes."""
 
     @property
     def settings(self) -> tuple[object, ...]:
@@ -155,34 +154,45 @@ class ResampledKnn(_Knn, ResampledLearner):
 
     @property
     def most_tested(self) -> int:
-        affordable = MOST_PAIRS / self.pilot.rows * _SECONDS_PER_RESAMPLED_PAIR / self._seconds_per_pair
-        return min(super().most_tested, max(round(affordable), FEWEST_TESTED_ROWS))
-
-    @property
-    def _seconds_per_pair(self) -> float:
-        dense = _SECONDS_PER_RESAMPLED_PAIR + _SECONDS_PER_PAIR_AND_COLUMN * self.pilot.width
-        return dense if self.pilot.is_dense else _SECONDS_PER_SPARSE_PAIR * (1 + self.pilot.width / 10)
+        pilot = self.pilot
+        dearness = 1 + pilot.width / 120 if pilot.is_dense else 10 + pilot.width
+        return min(super().most_tested, max(round(MOST_PAIRS / dearness / pilot.rows), FEWEST_TESTED_ROWS))
 
     def fit_seconds(self, training_rows: float, test_rows: float) -> float:
-        copying = (training_rows + test_rows) * self.pilot.cells_per_row * _SECONDS_PER_CELL
-        return _SECONDS_PER_FIT + copying + training_rows * test_rows * self._seconds_per_pair
+        pilot = self.pilot
+        copying = (training_rows + test_rows) * pilot.cells_per_row * _SECONDS_PER_CELL
+        if pilot.is_dense:
+            per_row = training_rows * _SECONDS_PER_PAIR_AND_COLUMN * (2 + pilot.width) + _SECONDS_PER_LIST * (
+                1 + self._k**2 / 1_000
+            )
+        else:
+            per_row = training_rows * _SECONDS_PER_SPARSE_PAIR * (1 + pilot.width / 10)
+        return _SECONDS_PER_FIT + copying + test_rows * per_row
 
-    def predict(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    @property
+    def _k(self) -> int:
+        assert self.experiment.k != "best"
+        return self.experiment.k
+
+    def _dense_neighbours(self, train: np.ndarray, test: np.ndarray, k: int) -> np.ndarray:
+        from samplewise.learners.knn.ranking import TrainingRanker
+
+        points, manhattan = self.points.take(np.r_[train, test], axis=0), self.experiment.distance == "manhattan"
+        return TrainingRanker(points, len(train), k, manhattan=manhattan).neighbours()
+
+    def _sparse_neighbours(self, train: np.ndarray, test: np.ndarray, k: int) -> np.ndarray:
         from sklearn import config_context
         from sklearn.neighbors import NearestNeighbors
 
-        pilot, experiment = self.pilot, self.experiment
-        if pilot.is_dense:  # cosine's points have length 1 already
-            training, testing = self.points[train], self.points[test]
-            distance = "manhattan" if experiment.distance == "manhattan" else "euclidean"
-        else:
-            training, testing = pilot.matrices(train, test, scaled=experiment.scale == "standard")
-            distance = self._distance
-        assert experiment.k != "best"
-        k, by_tree = min(experiment.k, len(train)), pilot.is_dense and pilot.width <= MOST_COLUMNS_FOR_TREE
-        search = NearestNeighbors(n_neighbors=k, metric=distance, algorithm="kd_tree" if by_tree else "brute")
+        training, testing = self.pilot.matrices(train, test, scaled=self.experiment.scale == "standard")
         with config_context(working_memory=64, assume_finite=True, skip_parameter_validation=True):
-            votes = pilot.labels[train][search.fit(training).kneighbors(testing, return_distance=False)]
+            search = NearestNeighbors(n_neighbors=k, metric=self._distance, algorithm="brute").fit(training)
+            return search.kneighbors(testing, return_distance=False)
+
+    def predict(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        pilot, k = self.pilot, min(self._k, len(train))
+        search = self._dense_neighbours if pilot.is_dense else self._sparse_neighbours
+        votes = pilot.labels[train][search(train, test, k)]
         if pilot.is_regression:
             return votes.mean(axis=1)
         cells = (np.arange(len(test))[:, None] * pilot.classes + votes).ravel()

@@ -1,5 +1,6 @@
 """Ranks neighbours for a strip of rows at a time, by the fastest way to their distances that is precise enough."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from samplewise.learners.knn.distances import (
     panels_of,
     scan_panels,
 )
-from samplewise.learners.knn.selection import CHUNK, RankedLists, absorb, new_selection
+from samplewise.learners.knn.selection import CHUNK, RankedLists, absorb, new_selection, pool_selection
 from samplewise.learners.knn.sweep import SortedBlocks, sort_blocks, sweep_pools
 from samplewise.learners.knn.vectors import LANES
 
@@ -34,10 +35,10 @@ PRODUCT_RESOLUTION = 1e-3
 COARSE_TIE_WIDTH = 2**10
 
 
-class Ranker:
-    def __init__(self, points: np.ndarray, design: Design, *, manhattan: bool, last_row: int = 0) -> None:
-        """`last_row` is the last that this ranker will be asked about."""
-        self._points, self._design, self._last_row = points, design, last_row
+class _Ranker(ABC):
+    def __init__(self, points: np.ndarray, k: int, *, manhattan: bool, last_row: int = -1) -> None:
+        """`last_row` is the last that this ranker will be asked about, where rows are in each other's pools."""
+        self._points, self._k, self._last_row = points, k, last_row
         self._mirrors: dict[tuple[int, int], np.ndarray] = {}
         self._formula = ABSOLUTES if manhattan else SQUARES
         if (
@@ -47,15 +48,17 @@ class Ranker:
         ):
             self._formula = PRODUCTS
         self._norms = np.append(np.einsum("ij,ij->i", points, points), np.zeros(LANES, np.float32))
-        self._group_ends = np.empty(0, np.int64) if design.groups is None else design.unit_starts[design.groups + 1]
         self._tie_width = COARSE_TIE_WIDTH if _has_ties(points, manhattan) else 1
+
+    @abstractmethod
+    def _selection(self, rows: np.ndarray) -> RankedLists: ...
 
     def rank(self, rows: np.ndarray) -> RankedLists:
         """The nearest rows in each pool, for up to a strip of rows in increasing order."""
         state = self._rank(rows, self._formula)
         if self._formula != PRODUCTS:
             return state
-        nearby = state.distances[np.arange(len(rows)), np.minimum(state.lengths[:, -1] - 1, self._design.ks[0])]
+        nearby = state.distances[np.arange(len(rows)), np.minimum(state.lengths[:, -1] - 1, self._k)]
         blurred = nearby < PRODUCT_RESOLUTION * self._norms[rows]
         if blurred.any():
             again = self._rank(rows[blurred], SQUARES)
@@ -66,24 +69,18 @@ class Ranker:
         return state
 
     def _rank(self, rows: np.ndarray, formula: int) -> RankedLists:
-        state = new_selection(self._design, rows, self._group_ends, self._tie_width)
+        state = self._selection(rows)
         padded = np.resize(rows, -(-len(rows) // TILE_ROWS) * TILE_ROWS)
         strip, norms = self._points[padded], self._norms[padded]
         if formula == PRODUCTS:
             strip *= -2
         if formula == PRODUCTS and strip.shape[1] >= FEWEST_BLAS_FEATURES:
             self._scan_with_blas(state, rows, strip[: len(rows)], norms)
-        elif self._blocks is None:
-            self._scan_panels(state, formula, (strip, norms))
         else:
-            small_pools = sum(level.pool <= self._blocks.block for level in self._design.levels)
-            self._scan_panels(
-                state._replace(pool_ends=state.pool_ends[:, :small_pools].copy()), formula, (strip, norms)
-            )
-            sweep_pools(state, strip[: len(rows)], formula, self._blocks)
+            self._scan(state, formula, (strip, norms))
         return state
 
-    def _scan_panels(self, state: RankedLists, formula: int, strip: tuple[np.ndarray, np.ndarray]) -> None:
+    def _scan(self, state: RankedLists, formula: int, strip: tuple[np.ndarray, np.ndarray]) -> None:
         tile = np.zeros(TILE_ROWS * TILE_COLUMNS + CHUNK, np.float32)
         for first, stop, lap in self._laps(state):
             scan_panels(state, formula, strip, (self._panels, self._norms), tile, (first - first % LANES, stop, lap))
@@ -117,6 +114,45 @@ class Ranker:
     @cached_property
     def _panels(self) -> np.ndarray:
         return panels_of(self._points)
+
+
+class TrainingRanker(_Ranker):
+    """Finds the k nearest rows of one training set."""
+
+    def __init__(self, points: np.ndarray, training_rows: int, k: int, *, manhattan: bool) -> None:
+        """The training rows come first, and then the test rows."""
+        super().__init__(points, k, manhattan=manhattan)
+        self._training_rows = training_rows
+
+    def neighbours(self) -> np.ndarray:
+        """[test row, rank]."""
+        tested = np.arange(self._training_rows, len(self._points))
+        return np.concatenate(
+            [self.rank(tested[at : at + STRIP]).neighbours[:, 0] for at in range(0, len(tested), STRIP)]
+        )
+
+    def _selection(self, rows: np.ndarray) -> RankedLists:
+        return new_selection(np.tile([0, self._training_rows], (len(rows), 1)), self._k, self._tie_width)
+
+
+class PoolRanker(_Ranker):
+    """Ranks each row's own pools, for the exact curve."""
+
+    def __init__(self, points: np.ndarray, design: Design, *, manhattan: bool, last_row: int = 0) -> None:
+        super().__init__(points, design.ks[0], manhattan=manhattan, last_row=last_row)
+        self._design = design
+        self._group_ends = np.empty(0, np.int64) if design.groups is None else design.unit_starts[design.groups + 1]
+
+    def _selection(self, rows: np.ndarray) -> RankedLists:
+        return pool_selection(self._design, rows, self._group_ends, self._tie_width)
+
+    def _scan(self, state: RankedLists, formula: int, strip: tuple[np.ndarray, np.ndarray]) -> None:
+        if self._blocks is None:
+            super()._scan(state, formula, strip)
+        else:
+            small_pools = sum(level.pool <= self._blocks.block for level in self._design.levels)
+            super()._scan(state._replace(pool_ends=state.pool_ends[:, :small_pools].copy()), formula, strip)
+            sweep_pools(state, strip[0][: len(state.start)], formula, self._blocks)
 
     @cached_property
     def _blocks(self) -> SortedBlocks | None:

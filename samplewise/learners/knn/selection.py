@@ -45,7 +45,8 @@ class RankedLists(NamedTuple):
     sort_integers: tuple[np.ndarray, ...]
 
 
-def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_width: int) -> RankedLists:
+def pool_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_width: int) -> RankedLists:
+    """For the pools that follow each row on the circle."""
     depth, levels = design.depth, len(design.levels)
     units = rows if design.groups is None else design.groups[rows]
     laps, following = np.divmod(
@@ -56,20 +57,27 @@ def new_selection(design: Design, rows: np.ndarray, group_ends: np.ndarray, tie_
     share = design.levels[-2].pool / design.levels[-1].pool if levels > 1 else 1
     margin = 0.5 if design.groups is None else 1.5 * sqrt(design.rows_per_unit)
     kept = ceil(depth * share + margin * sqrt(depth * share * (1 - share)))
-    capacity = 2 * depth + design.rows_per_unit + 2 * CHUNK
+    selection = new_selection(positions, depth, tie_width, design.rows_per_unit)
+    return selection._replace(group_ends=group_ends, kept=kept)
+
+
+def new_selection(positions: np.ndarray, depth: int, tie_width: int, rows_per_group: int = 1) -> RankedLists:
+    """`positions` has each row's start, and then the ends of its pools."""
+    rows, levels = len(positions), positions.shape[1] - 1
+    capacity = 2 * depth + rows_per_group + 2 * CHUNK
     return RankedLists(
         start=positions[:, 0].copy(),
         pool_ends=positions[:, 1:].copy(),
-        level=np.zeros(len(rows), np.int64),
-        threshold=np.full(len(rows), np.inf, np.float32),
-        filled=np.zeros(len(rows), np.int64),
-        distances=np.empty((len(rows), capacity), np.float32),
-        candidates=np.empty((len(rows), capacity), np.int32),
-        neighbours=np.empty((len(rows), levels, depth), np.int32),
-        lengths=np.zeros((len(rows), levels), np.int64),
-        group_ends=group_ends,
-        rows_per_group=design.rows_per_unit,
-        kept=kept,
+        level=np.zeros(rows, np.int64),
+        threshold=np.full(rows, np.inf, np.float32),
+        filled=np.zeros(rows, np.int64),
+        distances=np.empty((rows, capacity), np.float32),
+        candidates=np.empty((rows, capacity), np.int32),
+        neighbours=np.empty((rows, levels, depth), np.int32),
+        lengths=np.zeros((rows, levels), np.int64),
+        group_ends=np.empty(0, np.int64),
+        rows_per_group=rows_per_group,
+        kept=depth,
         tie_width=tie_width,
         sort_distances=np.empty(capacity, np.float32),
         sort_integers=tuple(np.empty((3, capacity), np.int32)),

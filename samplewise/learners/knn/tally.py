@@ -7,7 +7,7 @@ import numpy as np
 from samplewise.learners.knn.design import Design
 from samplewise.learners.knn.exact_votes import ExactVoter
 from samplewise.learners.knn.neighbourhoods import RANKS, neighbourhoods
-from samplewise.learners.knn.ranking import STRIP, Ranker
+from samplewise.learners.knn.ranking import STRIP, PoolRanker
 from samplewise.learners.knn.sampled_votes import ROWS_PER_DRAW, SampledVoter
 from samplewise.learners.knn.votes import Ballot, Voter
 from samplewise.metrics.confusion import ConfusionLoss
@@ -36,7 +36,7 @@ def tally(
     batches = -(-len(design.tested) // ROWS_PER_DRAW)
     first, stop = (batches * part // shards * ROWS_PER_DRAW for part in (shard, shard + 1))
     tested = design.tested[first:stop]
-    ranker = Ranker(points, design, manhattan=manhattan, last_row=tested[-1])
+    ranker = PoolRanker(points, design, manhattan=manhattan, last_row=tested[-1])
     strips, nearest, around, nearest_right = [], [], [], np.zeros((len(class_weights), len(design.sizes)))
     for start in range(0, len(tested), STRIP):
         progress(start / len(tested))

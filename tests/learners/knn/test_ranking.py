@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from samplewise.learners.knn import design as design_module
 from samplewise.learners.knn.design import Design
 from samplewise.learners.knn.points import to_points
-from samplewise.learners.knn.ranking import STRIP, Ranker
+from samplewise.learners.knn.ranking import STRIP, PoolRanker
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -28,7 +28,7 @@ def test_every_list_starts_the_true_order_of_its_pool(rows, features, levels, k,
         patch.setattr(design_module, "RANK_BUDGET", 0)
         design = Design(np.arange(rows) % 2, units if group_size > 1 else None, (k,), np.array([1]))
         tested = np.unique(rng.integers(rows, size=9))
-        ranked = Ranker(points, design, manhattan=manhattan).rank(tested)
+        ranked = PoolRanker(points, design, manhattan=manhattan).rank(tested)
     distances = cdist(points[tested], points, "cityblock" if manhattan else "sqeuclidean")
     for index, row in enumerate(tested):
         circle = np.roll(np.arange(rows), -row)
@@ -58,7 +58,7 @@ def test_a_fill_value_isolates_its_row_and_no_other():
     raw = np.random.default_rng(0).normal(size=(30, 2))
     raw[0, 0] = 9.97e36
     points = to_points(raw.astype(np.float32), np.zeros(2), raw.std(axis=0), "none", "euclidean")
-    ranked = Ranker(points, Design(np.arange(30) % 2, None, (3,), np.array([29])), manhattan=False).rank(
+    ranked = PoolRanker(points, Design(np.arange(30) % 2, None, (3,), np.array([29])), manhattan=False).rank(
         np.arange(1, 30)
     )
     assert (ranked.neighbours[:, -1] == np.argsort(cdist(raw[1:], raw))[:, 1:]).all()
@@ -72,7 +72,7 @@ def test_every_way_to_the_distances_gives_the_true_neighbours(rows, features, ma
     """Sweeps, products and mirrored tiles, over successive strips as a shard asks for them."""
     points = np.random.default_rng(0).normal(size=(rows, features)).astype(np.float32)
     design, first = Design(np.arange(rows) % 2, None, (3,), np.array([3])), rows - 1200
-    ranker = Ranker(points, design, manhattan=manhattan, last_row=rows - 1)
+    ranker = PoolRanker(points, design, manhattan=manhattan, last_row=rows - 1)
     for start in range(first, rows, STRIP):
         tested = np.arange(start, min(start + STRIP, rows))
         ranked = ranker.rank(tested)
