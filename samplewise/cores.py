@@ -65,7 +65,8 @@ def in_processes(run_shard: RunShard, shards: int, show: Progress) -> list[Shard
     with TemporaryDirectory(prefix="samplewise-", ignore_cleanup_errors=True) as folder:
         shares = np.memmap(Path(folder, "shares"), np.float64, "w+", shape=shards)
         with _watched(shares, show), parallel_config("loky", inner_max_num_threads=1):
-            outputs = Parallel(n_jobs=cores)(delayed(_run_noting)(run_shard, shard, shares) for shard in range(shards))
+            parallel = Parallel(n_jobs=cores, batch_size=1)  # A batch of the last shards would leave cores idle.
+            outputs = parallel(delayed(_run_noting)(run_shard, shard, shares) for shard in range(shards))
     show(1)
     return outputs
 

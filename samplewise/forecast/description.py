@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from samplewise.forecast.scale import to_logit
 
@@ -18,7 +19,7 @@ class Description:
     """The unit in which the network gives its changes of the logit."""
 
 
-def squash(values: np.ndarray | float, unit: float = 0.1) -> np.ndarray:
+def squash(values: ArrayLike, unit: float = 0.1) -> np.ndarray:
     """Linear near zero and logarithmic beyond `unit`, so that a wild curve does not drown the usual ones."""
     return np.arcsinh(np.ravel(values) / unit)
 

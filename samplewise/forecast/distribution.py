@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,8 +39,18 @@ class Forecast:
         below = np.minimum(position.astype(int), len(self.scores) - 2)
         return self.logits[below] + (position - below)[..., None] * (self.logits[below + 1] - self.logits[below])
 
+    @cached_property
+    def _known_paths(self) -> dict[float, np.ndarray]:
+        return {}
+
+    def _path(self, level: float) -> np.ndarray:
+        """A plan reads the same few levels many times."""
+        if level not in self._known_paths:
+            self._known_paths[level] = self._paths(level)
+        return self._known_paths[level]
+
     def _logit(self, level: float, sizes: ArrayLike) -> np.ndarray:
-        return np.interp(np.log2(sizes), self.log_sizes, self._paths(level))
+        return np.interp(np.log2(sizes), self.log_sizes, self._path(level))
 
     def _loss(self, logits: ArrayLike) -> np.ndarray:
         return self.link.to_loss(to_loss(logits))
@@ -47,6 +58,10 @@ class Forecast:
     def quantile(self, level: float, sizes: ArrayLike) -> np.ndarray:
         """The loss that is not exceeded with probability `level`."""
         return self._loss(self._logit(level, sizes))
+
+    def quantiles(self, levels: Sequence[float], sizes: ArrayLike) -> np.ndarray:
+        """By level, and then by size."""
+        return self._loss([self._logit(level, sizes) for level in levels])
 
     def mean(self, sizes: ArrayLike) -> np.ndarray:
         return np.interp(np.log2(sizes), self.log_sizes, self._loss(self._paths(_EQUALLY_LIKELY)).mean(axis=0))
@@ -75,12 +90,12 @@ class Forecast:
 
     def size_for(self, loss: float, level: float) -> int | None:
         """The smallest size that reaches `loss` with probability `level`, if there is one."""
-        path, goal = self._paths(level), to_logit(self.link.to_rate(loss))
-        reached = np.flatnonzero(path <= goal)
-        if not len(reached):
+        path, goal = self._path(level), to_logit(self.link.to_rate(loss))
+        first = int((path <= goal).argmax())
+        if path[first] > goal:
             return None
-        around = [reached[0], max(reached[0] - 1, 0)]
-        return min(math.ceil(2 ** np.interp(goal, path[around], self.log_sizes[around])), LARGEST_SIZE)
+        around = slice(max(first - 1, 0), first + 1)
+        return min(math.ceil(2 ** np.interp(-goal, -path[around], self.log_sizes[around])), LARGEST_SIZE)
 
 
 def lowest_of(forecasts: Sequence[Forecast]) -> Forecast:

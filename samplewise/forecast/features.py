@@ -61,13 +61,13 @@ def _describe_measured(curve: MeasuredCurve) -> Description:
     log_sd = None if curve.sd is None else np.log(curve.sd / loss_per_logit(curve.losses) + 0.01)
     train_logits = None if curve.train_losses is None else to_logit(curve.train_losses)
     features: list[Any] = [
-        [anchor, np.log2(np.clip(curve.rows, 32, 32_768)), max(doublings[0], -8), np.log(-doublings[-2] + 0.1)],
+        [anchor, np.log2(min(max(curve.rows, 32), 32_768)), max(doublings[0], -8), np.log(-doublings[-2] + 0.1)],
         [np.log(min(len(logits), 20)), np.log(law.exponent + 0.05)],
         squash(np.interp(_LOOK_BACK, doublings, logits) - anchor),
         squash(levels - anchor, 0.03),
         squash(slopes),
         squash(to_logit(law.at(_LAW_AHEAD)) - anchor),
-        squash(np.r_[scatter, law.residual / loss_per_logit(curve.losses[-1]), _roughness(doublings, logits)], 0.005),
+        squash([*scatter, law.residual / loss_per_logit(curve.losses[-1]), *_roughness(doublings, logits)], 0.005),
         _companion(doublings, log_sd, anchor),
         _companion(doublings, train_logits, anchor),
         [curve.family == family for family in _MEASURED_FAMILIES],

@@ -15,6 +15,7 @@ from samplewise.forecast.signal import Signal, signal_of
 
 _SCORES = ndtri(LEVELS)
 _OUTER_SCORE = 5.0
+_ALL_SCORES = np.r_[-_OUTER_SCORE, _SCORES, _OUTER_SCORE]
 _KNOTS_PER_DOUBLING = 8
 _AHEAD = np.arange(30 * _KNOTS_PER_DOUBLING + 1) / _KNOTS_PER_DOUBLING
 _LAST_VALIDATED = int(np.log2(VALIDATED_TIMES)) * _KNOTS_PER_DOUBLING
@@ -41,7 +42,7 @@ def forecast_curve(curve: Curve, network: Network | None = None) -> Forecast:
     log_sizes = np.log2(curve.sizes[-1]) + np.concatenate([doublings, _AHEAD])
     knots = np.searchsorted(log_sizes, np.log2(LARGEST_SIZE)) + 1
     logits = _with_tails(np.hstack([behind, ahead])[:, :knots])
-    return Forecast(np.r_[-_OUTER_SCORE, _SCORES, _OUTER_SCORE], log_sizes[:knots], _never_rising(logits), curve.link)
+    return Forecast(_ALL_SCORES, log_sizes[:knots], _never_rising(logits), curve.link)
 
 
 def _law_weight(law: PowerLaw, values: np.ndarray) -> float:
@@ -114,7 +115,7 @@ def _behind(curve: Curve, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     median += mean_fall * unmeasured
     spread = (start - start[MEDIAN])[:, None] + _SCORES[:, None] * unmeasured * (0.05 + mean_fall / 2)
     # Where the measurements rise, the largest sizes decide.
-    return doublings, np.maximum.accumulate(np.c_[median + spread, start][:, ::-1], axis=1)[:, :0:-1]
+    return doublings, np.maximum.accumulate(np.column_stack([median + spread, start])[:, ::-1], axis=1)[:, :0:-1]
 
 
 def _with_tails(paths: np.ndarray) -> np.ndarray:

@@ -60,9 +60,14 @@ class SelfCheck:
 
 def fit(sizes: np.ndarray, errors: np.ndarray) -> Model:
     """Unweighted least squares. For a given `a`, the best `e_inf` is the mean residual."""
-    sizes = sizes.astype(float)
-    a = best_exponent(lambda exponents: (errors - sizes**-exponents).var(axis=1), largest=10, rounds=7)
-    return Model(a, float((errors - sizes**-a).mean()))
+    logs, evenly = np.log(sizes), np.full(len(sizes), 1 / len(sizes))
+
+    def variance(exponents: np.ndarray) -> np.ndarray:
+        residuals = errors - np.exp(-exponents * logs)
+        return (residuals - (residuals @ evenly)[:, None]) ** 2 @ evenly
+
+    a = best_exponent(variance, largest=10, rounds=3)
+    return Model(a, float((errors - np.exp(-a * logs)) @ evenly))
 
 
 def self_check(sizes: np.ndarray, errors: np.ndarray) -> SelfCheck | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_STEPS = np.linspace(0, 1, 48)
+_STEPS = np.linspace(0, 1, 96)
 
 
 def best_exponent(misfit: Callable[[np.ndarray], np.ndarray], *, largest: float, rounds: int) -> float:
@@ -16,9 +16,14 @@ def best_exponent(misfit: Callable[[np.ndarray], np.ndarray], *, largest: float,
     low, high = 0.001, largest
     for _ in range(rounds):
         exponents = low * (high / low) ** _STEPS
-        best = int(misfit(exponents[:, None]).argmin())
+        misfits = misfit(exponents[:, None])
+        best = int(misfits.argmin())
         low, high = exponents[max(best - 1, 0)], exponents[min(best + 1, len(exponents) - 1)]
-    return float(exponents[best])
+    if not 0 < best < len(exponents) - 1:
+        return float(exponents[best])
+    # The lowest point of the parabola through the best and its neighbours.
+    before, after = misfits[best - 1] - misfits[best], misfits[best + 1] - misfits[best]
+    return float(exponents[best] * (high / low) ** ((before - after) / (before + after) / 4))
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,6 @@ def fit_power_law(doublings: np.ndarray, losses: np.ndarray) -> PowerLaw:
         floor = np.maximum(floor, 0)
         return floor, excess, (floor[:, None] + excess[:, None] * shapes - losses) ** 2 @ weights
 
-    exponent = best_exponent(lambda exponents: solve(exponents)[2], largest=3, rounds=3)
+    exponent = best_exponent(lambda exponents: solve(exponents)[2], largest=3, rounds=2)
     floor, excess, misfit = (float(value[0]) for value in solve(np.array([[exponent]])))
     return PowerLaw(floor, excess, exponent, misfit**0.5)

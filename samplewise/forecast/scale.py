@@ -13,7 +13,7 @@ def to_logit(loss: ArrayLike) -> np.ndarray:
 
 
 def to_loss(logit: ArrayLike) -> np.ndarray:
-    return np.clip((1 + 2 * MARGIN) * expit(logit) - MARGIN, 0, 1)
+    return np.minimum(np.maximum((1 + 2 * MARGIN) * expit(logit) - MARGIN, 0), 1)  # quicker than np.clip
 
 
 def loss_per_logit(loss: ArrayLike) -> np.ndarray:

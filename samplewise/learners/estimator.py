@@ -21,9 +21,14 @@ from samplewise.tables.sample import Sample
 FEWEST_SIZES = 3
 TIDIED_CELLS = {"missing_codes", "limits_as_values", "spellings_merged"}
 """The codes of findings about cells that were read as something else."""
+CALL_THE_LIKELIEST = {
+    "ExtraTreesClassifier", "GradientBoostingClassifier", "HistGradientBoostingClassifier", "KNeighborsClassifier",
+    "LogisticRegression", "RandomForestClassifier",
+}  # fmt: skip
+"""Their `predict` follows from `predict_proba`, and so need not run as well."""
 SHOWN_CHARACTERS = 300
-_SECONDS_PER_FIT = 0.1
-_SECONDS_PER_ROW = 2e-5
+_SECONDS_PER_FIT = 0.03
+_SECONDS_PER_ROW = 3e-5
 """Guesses, which only deal the fits out among the cores."""
 
 
@@ -97,12 +102,18 @@ class OwnLearner(SplitLearner):
 
     def _fit(self, train: np.ndarray, test: np.ndarray) -> Arrays:
         from sklearn.base import clone
+        from sklearn.pipeline import Pipeline
         from sklearn.utils import _safe_indexing
 
         training, testing = (_safe_indexing(self._estimator.inputs, self._table_rows[rows]) for rows in (train, test))
         labels = self.pilot.labels[train]
         model = self._seeded(clone(self._estimator.model))
         model.fit(training, labels if self.pilot.is_regression else self._classes[labels])
+        if type(model) is Pipeline and len(model) > 1:  # so that the test rows are transformed only once
+            model, testing = model[-1], model[:-1].transform(testing)
+        if type(model).__module__.startswith("sklearn.") and type(model).__name__ in CALL_THE_LIKELIEST:
+            scores, seen = model.predict_proba(testing), self._codes(model.classes_)
+            return {"outputs": self.pilot.by_class_code(scores, seen), "calls": seen[scores.argmax(axis=1)]}
         calls = np.asarray(model.predict(testing)).reshape(len(test))
         if self.pilot.is_regression:
             return {"outputs": calls.astype(float)}

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from samplewise.forecast import LARGEST_SIZE, VALIDATED_TIMES, Curve, Forecast
 from samplewise.forecast.costs import CostModel
 from samplewise.forecast.outlook import Outlook
@@ -84,7 +82,7 @@ def forecast_band(forecast: Forecast, sizes: list[int], fields: PlanningFields) 
 
 
 def _quantiles(forecast: Forecast, sizes: Sequence[int], fields: PlanningFields) -> list[list[float]]:
-    return [forecast.quantile(level, sizes).tolist() for level in (0.5, *fields.interval_levels)]
+    return forecast.quantiles((0.5, *fields.interval_levels), sizes).tolist()
 
 
 def _intervals(
@@ -98,7 +96,7 @@ def _intervals(
 
 
 def _band_sizes(curve: Curve, largest_named: int) -> list[int]:
-    times = np.clip(1.25 * largest_named / curve.rows, VALIDATED_TIMES, HORIZON_TIMES)
+    times = min(max(1.25 * largest_named / curve.rows, VALIDATED_TIMES), HORIZON_TIMES)
     return [round(curve.rows * times ** (step / (BAND_POINTS - 1))) for step in range(BAND_POINTS)]
 
 

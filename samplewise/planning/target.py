@@ -56,7 +56,7 @@ def plan_target(outlook: Outlook, fields: PlanningFields, test_set: TestSet) -> 
     size, low, high, assured = (size if size and size <= horizon else None for size in sizes)
     margin = usual_margin(goal, curve.link)
     test_size = test_set.size(goal, margin, curve.link)
-    now, now_low, now_high = (float(forecast.quantile(level, curve.rows)) for level in (0.5, *fields.interval_levels))
+    now, now_low, now_high = forecast.quantiles((0.5, *fields.interval_levels), curve.rows).tolist()
     may_be_met = now_low <= goal <= now_high and outlook.trend is not Trend.TOO_SMALL
     settling_margin = max(abs(now - goal), min(margin, (now_high - now_low) / 4))
     return TargetPlan(
