@@ -4,6 +4,7 @@ import json
 import math
 import zlib
 from collections.abc import Mapping
+from functools import reduce
 
 import numpy as np
 
@@ -14,9 +15,15 @@ NUMBER_BYTES = 4
 def pack(arrays: Mapping[str, np.ndarray]) -> bytes:
     """A checksum, the length of a JSON header, that header, and then each array."""
     header = json.dumps({name: (array.dtype.str, array.shape) for name, array in arrays.items()}).encode()
-    parts = [header, *(array.tobytes() for array in arrays.values())]
-    body = len(header).to_bytes(NUMBER_BYTES) + b"".join(part + bytes(-len(part) % ALIGNMENT) for part in parts)
-    return zlib.crc32(body).to_bytes(NUMBER_BYTES) + body
+    parts: list[bytes | memoryview] = [len(header).to_bytes(NUMBER_BYTES), header, _padding(len(header))]
+    for array in arrays.values():
+        parts += [np.ascontiguousarray(array).data.cast("B") if array.size else b"", _padding(array.nbytes)]
+    checksum = reduce(lambda so_far, part: zlib.crc32(part, so_far), parts, 0)
+    return b"".join([checksum.to_bytes(NUMBER_BYTES), *parts])
+
+
+def _padding(length: int) -> bytes:
+    return bytes(-length % ALIGNMENT)
 
 
 def unpack(packed: bytes | None) -> dict[str, np.ndarray] | None:

@@ -35,9 +35,7 @@ class Forecast:
     link: Link = Link()
 
     def _paths(self, levels: ArrayLike) -> np.ndarray:
-        position = np.interp(ndtri(levels), self.scores, np.arange(len(self.scores)))
-        below = np.minimum(position.astype(int), len(self.scores) - 2)
-        return self.logits[below] + (position - below)[..., None] * (self.logits[below + 1] - self.logits[below])
+        return _between(self.logits, np.interp(ndtri(levels), self.scores, np.arange(len(self.scores))))
 
     @cached_property
     def _known_paths(self) -> dict[float, np.ndarray]:
@@ -85,7 +83,7 @@ class Forecast:
 
     def probability(self, loss: float, size: float) -> float:
         """That the loss at this size is at most `loss`."""
-        logits = [np.interp(math.log2(size), self.log_sizes, path) for path in self.logits]
+        logits = _between(self.logits.T, np.interp(math.log2(size), self.log_sizes, np.arange(len(self.log_sizes))))
         return float(ndtr(np.interp(to_logit(self.link.to_rate(loss)), logits, self.scores)))
 
     def size_for(self, loss: float, level: float) -> int | None:
@@ -96,6 +94,12 @@ class Forecast:
             return None
         around = slice(max(first - 1, 0), first + 1)
         return min(math.ceil(2 ** np.interp(-goal, -path[around], self.log_sizes[around])), LARGEST_SIZE)
+
+
+def _between(rows: np.ndarray, position: np.ndarray) -> np.ndarray:
+    """The row at each position, which need not be whole."""
+    below = np.minimum(position.astype(int), len(rows) - 2)
+    return rows[below] + (position - below)[..., None] * (rows[below + 1] - rows[below])
 
 
 def lowest_of(forecasts: Sequence[Forecast]) -> Forecast:

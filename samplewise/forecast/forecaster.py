@@ -65,6 +65,8 @@ def _ahead(description: Description, network: Network) -> np.ndarray:
 
 def _towards_law(paths: np.ndarray, curve: MeasuredCurve) -> np.ndarray:
     weight, rates = max(_laws(curve), key=lambda law: law[0])
+    if weight < 1e-6:
+        return paths
     lawful = to_logit(rates) + _EXACT_LAW_SPREAD * (paths - paths[MEDIAN])
     return paths + weight * (lawful - paths)
 
