@@ -9,7 +9,7 @@ Each question is a function, and `Client` makes the same calls on a service. Bad
 
 from importlib import import_module
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 # Every name loads when it is first used, so that the import is quick.
 _CLASSES = {
