@@ -1,6 +1,5 @@
 """`samplewise study`: a study in a folder or, with `--url`, on a service."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from samplewise.interface.study import BaseStudy
 from samplewise.questions.learning_curve.parameters import LearningCurveParameters
 from samplewise.report.formatting import printable
 from samplewise.studies.batches import BatchOptions
-from samplewise.studies.study import DATA_FIELDS, GOAL_FIELDS
+from samplewise.studies.study import DATA_FIELDS
 from samplewise.studies.view import report_of
 
 FIELDS = field_options(LearningCurveParameters, without=DATA_FIELDS)
@@ -28,15 +27,22 @@ READING = field_options(BatchOptions)
 STUDY = TyperArgument(param_decls=["study"], metavar="STUDY", required=True, help="Its folder or, with --url, its id.")
 
 
+class _AddCommand(FieldsCommand):
+    def reword(self, text: str) -> str:
+        """A first batch can be refused for a field of the study, which `study change` then sets."""
+        return with_flags(super().reword(text), FIELDS)
+
+
 def study_commands() -> TyperGroup:
     folder = TyperArgument(param_decls=["folder"], metavar="[FOLDER]", required=False, help="Not needed with --url.")
     file = TyperArgument(param_decls=["file"], metavar="FILE", required=True, help="New rows, or all rows again.")
-    goal, shown = {name: FIELDS[name] for name in GOAL_FIELDS}, [STUDY, *OUTPUT_OPTIONS]
+    shown = [STUDY, *OUTPUT_OPTIONS]
+    changing = "Change the name, target, budget or costs, or any field before the first batch. '' clears one."
     commands = [
         FieldsCommand("start", "Start a study, and print its folder or id.", FIELDS, [folder], _start),
-        FieldsCommand("add", "Add a batch, and measure all rows so far.", READING, [*shown, file], _add),
+        _AddCommand("add", "Add a batch, and measure all rows so far.", READING, [*shown, file], _add),
         FieldsCommand("show", "Show the rounds, and whether to go on or stop.", {}, shown, _show),
-        FieldsCommand("change", "Change the name, target, budget or costs. '' clears one.", goal, shown, _change),
+        FieldsCommand("change", changing, FIELDS, shown, _change),
         FieldsCommand("delete", "Delete a study, with its rows.", {}, [STUDY], _delete),
         FieldsCommand("list", "List your studies on a service.", {}, [], _list),
     ]
@@ -92,7 +98,6 @@ def _print(study: BaseStudy, as_json: bool, outputs: list[Path]) -> None:
     if as_json:
         print_json(view)
     elif view.result:
-        report = replace(report_of(view), summary=f"{view.summary} {view.result.summary}")
-        print_report(report, partial(with_flags, fields=FIELDS | READING))
+        print_report(report_of(view), partial(with_flags, fields=FIELDS | READING), headline=view.summary)
     else:
         print(view.summary)

@@ -21,13 +21,16 @@ def print_json(answer: BaseModel) -> None:
     typer.echo(answer.model_dump_json(indent=2).encode())
 
 
-def print_report(report: Report, reword: Callable[[str], str]) -> None:
+def print_report(report: Report, reword: Callable[[str], str], headline: str = "") -> None:
     """`reword` adapts the service's sentences to the command line."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
     # In a pipe each sentence stays on one line, for tools that search it.
     say = partial(console.print, soft_wrap=not console.is_terminal)
-    say(printable(reword(report.summary)), style="bold")
+    say(printable(reword(headline or report.summary)), style="bold")
+    if headline:
+        say("\nThe plan", style="bold")
+        say(printable(reword(report.summary)))
     if (proposal := report.presentation.proposal) and proposal.protocol:
         say("\nFor the protocol", style="bold")
         say(printable(proposal.protocol))

@@ -184,6 +184,9 @@ def test_a_study_is_followed_from_the_command(samplewise, pilot, tmp_path, servi
         "study", "start", tmp_path / "parts", "--k=3", "--target-error=5%", "--budget=900", *where
     ).strip()
     assert "no rows yet" in samplewise("study", "show", study, *where)
+    samplewise("study", "change", study, "--metric=recall", *where)
+    assert "--positive-class" in samplewise("study", "add", study, first, *where, code=2)
+    samplewise("study", "change", study, "--metric=", *where)
     samplewise("study", "add", study, first, *where)
     assert "as forecast" in samplewise("study", "add", study, pilot, "--report", tmp_path / "study.html", *where)
     changed = json.loads(samplewise("study", "change", study, "--target-score=60%", "--budget=", "--json", *where))

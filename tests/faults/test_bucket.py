@@ -1,5 +1,6 @@
 """Machines that share only Redis and an S3 bucket: every process here has a data directory of its own."""
 
+import json
 import shutil
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
@@ -45,6 +46,21 @@ def test_any_machine_reads_a_data_set_and_deleting_clears_them_all(site, s3_serv
     assert site.api.http.delete(f"/v1/datasets/{id}").status_code == 204
     assert not s3_server.keys(f"{PREFIX}/datasets/{id}")
     eventually(lambda: not copies(site, id))
+
+
+def test_fits_that_one_machine_kept_serve_another(s3_server, redis_server, tmp_path):
+    settings = {"redis_url": redis_server.url, **s3_server.settings("fits")}
+    with Service(tmp_path / "api", workers=0, **settings).start() as api:
+        id, results = api.ready().upload("/v1/datasets")["id"], []
+        for name in ("first", "second"):
+            with Workers(tmp_path / name, **settings).start() as worker:
+                worker.ready()
+                results.append(api.result(job := api.submit("learning-curve", dataset_id=id, metric="auc")))
+                worker.stop()
+        record = json.loads(redis_server.client.get(f"samplewise:job:{job['id']}"))
+        assert (results[0], record["shards"], len(record["kept_work"])) == (results[1], 1, 3)
+        assert api.http.delete(f"/v1/datasets/{id}").status_code == 204
+        assert not s3_server.keys(f"fits/datasets/{id}")
 
 
 def test_large_outputs_cross_machines_and_are_then_removed(site, s3_server, gate):

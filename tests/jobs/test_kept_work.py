@@ -11,6 +11,7 @@ import samplewise
 from samplewise.learners.boosting import Boosting
 from samplewise.learners.linear import Linear
 from samplewise.packing import pack, unpack
+from tests.support.service import API_KEYS, Service
 
 RANDOM = np.random.default_rng(0)
 IS_BAD = RANDOM.random(300) < 0.3
@@ -54,6 +55,23 @@ def test_a_client_scores_again(service):
     with samplewise.Client(service.url, api_key="secret-key") as client:
         again = client.plan(PILOT, target_error=0.1).replan(**GOALS[0])
     assert figures(again) == figures(samplewise.plan(PILOT, **GOALS[0]))
+
+
+def test_kept_fits_count_towards_the_quota_and_never_pass_it(tmp_path):
+    with Service(tmp_path, workers=1, api_keys=API_KEYS, key_bytes=150_000).start() as service:
+        dataset, folder = stored(service.ready())
+        for seed in range(3):
+            service.run("learning-curve", dataset_id=dataset, learner="linear", seed=seed)
+        sizes = [file.stat().st_size for file in folder.glob("*.work")]
+        assert len(sizes) == 1 and 150_000 / 2 < sizes[0] < 150_000
+        refusal = service.http.post("/v1/datasets", files={"file": ("big.csv", wider(PILOT))})
+        assert refusal.json()["code"] == "storage_quota"
+
+
+def wider(pilot):
+    """Stored, it would fit the quota beside the pilot alone."""
+    noise = pd.DataFrame(RANDOM.random((len(pilot), 25)).round(2)).add_prefix("noise")
+    return pd.concat([noise, pilot], axis=1).to_csv(index=False)
 
 
 def stored(service):

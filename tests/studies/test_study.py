@@ -65,6 +65,7 @@ def test_the_advice_stays_within_the_budget(tmp_path):
     study = samplewise.Study.start(tmp_path, **FIELDS, budget=110).add(X[:100], Y[:100])
     assert (study.advice.action, study.advice.next_batch) == ("continue", 10)
     assert study.add(X[:110], Y[:110]).advice.reason == "budget_spent"
+    assert "f the budget can grow, collect" in study.result.summary
 
 
 def test_batches_take_turns_and_an_interrupted_one_leaves_nothing(tmp_path):

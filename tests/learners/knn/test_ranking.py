@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from samplewise.learners.knn import design as design_module
 from samplewise.learners.knn.design import Design
 from samplewise.learners.knn.points import to_points
-from samplewise.learners.knn.ranking import STRIP, PoolRanker
+from samplewise.learners.knn.ranking import STRIP, PoolRanker, TrainingRanker
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -44,6 +44,22 @@ def test_every_list_starts_the_true_order_of_its_pool(rows, features, levels, k,
             assert min(len(order), design.depth // 4) <= len(listed) == len(set(listed))
             assert (units[listed] == units[order[: len(listed)]]).all()
             assert (distances[index, listed] == distances[index, order[: len(listed)]]).all()
+
+
+@pytest.mark.parametrize("manhattan", [False, True])
+@pytest.mark.parametrize("offset", [0, 3_000])
+@pytest.mark.parametrize(
+    ("training", "tested", "features", "k"),
+    [(1, 1, 1, 1), (15, 40, 2, 15), (1_500, 1_100, 20, 15), (700, 600, 130, 15), (512, 1_024, 200, 100)],
+)
+def test_test_rows_get_their_nearest_training_rows(training, tested, features, k, offset, manhattan):
+    """Two clusters that lie `offset` apart are too much for a product in single precision."""
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(training + tested, features)) + offset * rng.integers(2, size=(training + tested, 1))
+    points = points.astype(np.float32)
+    found = TrainingRanker(points, training, k, manhattan=manhattan).neighbours()
+    distances = cdist(points[training:], points[:training], "cityblock" if manhattan else "sqeuclidean")
+    assert np.take_along_axis(distances, found, axis=1) == pytest.approx(np.sort(distances)[:, :k], rel=1e-3)
 
 
 @pytest.mark.parametrize("magnitude", [1, 1e-25, 1e25])
