@@ -11,6 +11,16 @@ from samplewise.learners.splits import forecast_sizes
 from samplewise.metrics.predictions import other_half, standard_error
 
 
+def compared(curves: Sequence[LossCurve], pilot: Pilot) -> list[LossCurve]:
+    """Each learner's curve, with the others as evidence for its forecast, and then that of the best."""
+    best = best_of(curves, pilot)
+
+    def among_rivals(curve: LossCurve) -> LossCurve:
+        return replace(curve, for_forecast=replace(curve.for_forecast, traces=best.for_forecast.traces))
+
+    return [*(curve if curve.for_forecast.neighbours else among_rivals(curve) for curve in curves), best]
+
+
 def best_of(curves: Sequence[LossCurve], pilot: Pilot) -> LossCurve:
     """The lowest of several noisy losses flatters. So each half of the pilot scores the other half's pick."""
     curves = curves[::-1]  # a tie goes to the learner that is listed last
@@ -36,17 +46,6 @@ def best_of(curves: Sequence[LossCurve], pilot: Pilot) -> LossCurve:
         traces=tuple(curve.for_forecast.traces[0] for curve in curves),
     )
     return LossCurve(sizes, by_weighting, standard_error(by_weighting), for_forecast)
-
-
-def among_rivals(curves: Sequence[LossCurve]) -> list[LossCurve]:
-    """The same curves, each with the others as evidence for its forecast."""
-    traces = tuple(curve.for_forecast.traces[0] for curve in curves)
-    return [
-        curve
-        if curve.for_forecast.neighbours
-        else replace(curve, for_forecast=replace(curve.for_forecast, traces=traces))
-        for curve in curves
-    ]
 
 
 def _at(curve: LossCurve, sizes: np.ndarray) -> np.ndarray:

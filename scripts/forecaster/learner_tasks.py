@@ -9,7 +9,7 @@ from numpy.random import Generator
 from samplewise.forecast import PilotCurve
 from samplewise.learners import LEARNERS
 from samplewise.learners.base import Learner
-from samplewise.learners.best import among_rivals, best_of
+from samplewise.learners.best import compared
 from samplewise.learners.experiment import Experiment
 from samplewise.learners.knn.learner import K_FOR_CALLS, K_FOR_SCORES, ExactKnn
 from samplewise.learners.resampled import ResampledLearner
@@ -120,8 +120,8 @@ def _trials(
                 continue
             learners = _learners(pilot, scoring)
             results |= {_kind(one): one.measure() for one in learners if _kind(one) not in results}
-            curves = among_rivals([results[_kind(one)].curve(scoring) for one in learners])
-            seen = {curve.for_forecast.learner: curve.for_forecast for curve in [*curves, best_of(curves, pilot.pilot)]}
+            curves = compared([results[_kind(one)].curve(scoring) for one in learners], pilot.pilot)
+            seen = {curve.for_forecast.learner: curve.for_forecast for curve in curves}
             truths = {
                 learner: seen["best"].link.to_rate(
                     np.exp(np.interp(np.log(asked), np.log(true_sizes), np.log(losses + 1e-9)))

@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from samplewise.learners import LEARNERS, boosting
 from samplewise.learners.base import LossCurve
-from samplewise.learners.best import best_of
+from samplewise.learners.best import best_of, compared
 from samplewise.learners.experiment import Experiment
 from samplewise.learners.likeness import design_effect
 from samplewise.learners.splits import Splits, forecast_sizes, largest_size
@@ -115,6 +115,14 @@ def test_choosing_among_equal_learners_adds_no_optimism():
 
     bests = [best_of([coin(), coin(), coin()], experiment.pilot).losses[0] for _ in range(60)]
     assert np.mean(bests) == pytest.approx(0.3, abs=0.006)
+
+
+def test_the_best_curve_has_every_learner_as_evidence():
+    experiment = Experiment(as_pilot(*problem("error", 100)), scoring("error"), forecast_sizes(100))
+    curves = [make(experiment).measure().curve(experiment.scoring) for make in LEARNERS.values()]
+    _, linear, _, best = compared(curves, experiment.pilot)
+    for curve in (linear, best):
+        assert sorted(trace.learner for trace in curve.for_forecast.traces) == sorted(LEARNERS)
 
 
 @pytest.mark.parametrize("correlation", [0, 0.4, 1])

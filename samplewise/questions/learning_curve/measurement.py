@@ -9,7 +9,7 @@ from samplewise.findings import Finding
 from samplewise.forecast import PilotCurve
 from samplewise.forecast.curves import Floats
 from samplewise.learners.base import LossCurve, Portrait, Results, Sides
-from samplewise.learners.best import among_rivals, best_of
+from samplewise.learners.best import compared
 from samplewise.metrics import Scoring
 from samplewise.planning.blocks import CurvePoint
 from samplewise.questions.learning_curve.scoring import cost_scoring
@@ -116,7 +116,7 @@ def measure(setup: Setup, results: Sequence[Results]) -> Measurement:
 def _curves(setup: Setup, results: Sequence[Results], scoring: Scoring) -> list[LossCurve]:
     """Each learner's and, with several, then the best one's."""
     curves = [one.curve(scoring) for one in results]
-    return curves if len(curves) == 1 else [*among_rivals(curves), best_of(curves, setup.experiment.pilot)]
+    return curves if len(curves) == 1 else compared(curves, setup.experiment.pilot)
 
 
 def _portrait(results: Results, scoring: Scoring, in_use: Scoring) -> Portrait:
