@@ -74,13 +74,6 @@ class Forecast:
         spread = math.sqrt(added + (_LEAST_DOUBT_OF_FALL * ndtri(level) * (now - then)) ** 2)
         return float(self._loss(now) - self._loss(min(then - math.copysign(spread, level - 0.5), now)))
 
-    def behind(self, leader: "Forecast", size: float, share: float) -> "Forecast":
-        """The same, less a share of what its median gains on the leader's after `size`."""
-        sizes = 2 ** np.maximum(self.log_sizes, math.log2(size))
-        gaps = self._logit(0.5, sizes) - leader._logit(0.5, sizes)
-        raised = self.logits + share * np.maximum(gaps[0] - gaps, 0)
-        return replace(self, logits=np.minimum.accumulate(raised, axis=1))
-
     def probability(self, loss: float, size: float) -> float:
         """That the loss at this size is at most `loss`."""
         logits = _between(self.logits.T, np.interp(math.log2(size), self.log_sizes, np.arange(len(self.log_sizes))))
@@ -96,7 +89,7 @@ class Forecast:
         return min(math.ceil(2 ** np.interp(-goal, -path[around], self.log_sizes[around])), LARGEST_SIZE)
 
 
-def _between(rows: np.ndarray, position: np.ndarray) -> np.ndarray:
+def _between(rows: np.ndarray, position: np.ndarray | np.float64) -> np.ndarray:
     """The row at each position, which need not be whole."""
     below = np.minimum(position.astype(int), len(rows) - 2)
     return rows[below] + (position - below)[..., None] * (rows[below + 1] - rows[below])

@@ -9,9 +9,6 @@ from samplewise.forecast.forecaster import forecast_curve
 from samplewise.forecast.network import Network
 from samplewise.forecast.trend import LOOK_AHEAD, Trend, trend_of
 
-LEAD_KEPT = 0.35
-"""Forecast on its own, a learner that is behind catches up too readily on noisy tables. It loses this share of that."""
-
 
 @dataclass(frozen=True)
 class Outlook:
@@ -24,20 +21,13 @@ class Outlook:
         forecast = forecast_curve(curve, network)
         return cls(curve, forecast, trend_of(curve, forecast, baseline))
 
-
-def in_competition(best: Outlook, learners: Sequence[Outlook], baseline: float | None) -> tuple[Outlook, list[Outlook]]:
-    """Makes the forecasts of the best learner and of each one agree: no quantile of one may beat the best's."""
-
-    def revised(outlook: Outlook, forecast: Forecast) -> Outlook:
-        return Outlook(outlook.curve, forecast, trend_of(outlook.curve, forecast, baseline))
-
-    rows = best.curve.rows
-    leader = min(learners, key=lambda one: float(one.forecast.quantile(0.5, rows)))
-    learners = [
-        one if one is leader else revised(one, one.forecast.behind(leader.forecast, rows, LEAD_KEPT))
-        for one in learners
-    ]
-    return revised(best, lowest_of([best.forecast, *(one.forecast for one in learners)])), learners
+    @classmethod
+    def of_best(
+        cls, curve: Curve, learners: Sequence["Outlook"], baseline: float | None, network: Network | None = None
+    ) -> "Outlook":
+        """Of the best learner at each size. No quantile of one learner's own forecast beats it."""
+        forecast = lowest_of([forecast_curve(curve, network), *(one.forecast for one in learners)])
+        return cls(curve, forecast, trend_of(curve, forecast, baseline))
 
 
 def most_promising(outlooks: Sequence[Outlook], goal: float | None, farthest: int) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from samplewise.forecast import MeasuredCurve, PilotCurve
 from samplewise.forecast.features import describe
 from samplewise.forecast.network import Network
-from samplewise.forecast.outlook import Outlook, in_competition, most_promising
+from samplewise.forecast.outlook import Outlook, most_promising
 from samplewise.questions.learning_curve.bayes_error import lowest_error
 from scripts.forecaster.folds import Fit
 from scripts.forecaster.learner_tasks import Trial
@@ -18,7 +18,9 @@ from scripts.forecaster.tasks import Task, size_band
 
 USUAL_METRICS = ("error", "auc", "r2")
 SMALLEST_FOR_PEERS = 16
-STRETCHES = np.arange(0.75, 1.5, 0.025)
+STRETCHES = np.arange(0.75, 1.5, 0.01)
+RANKING_COVERAGE = 0.89
+"""Set to cover 90% here, the AUC's intervals covered 94% on fresh pilots of the same tables."""
 REAL_FALL = 0.15
 REAL_SIGNAL = 0.8
 """A loss below this share of the baseline's shows a signal. For an AUC that is 0.6."""
@@ -65,9 +67,9 @@ def _outlooks(trial: Trial, network: Network, knn_network: Network) -> tuple[Out
     outlooks = {
         name: Outlook.of(curve, baseline, knn_network if curve.neighbours else network)
         for name, curve in trial.curves.items()
+        if name != "best"
     }
-    best, learners = in_competition(outlooks.pop("best"), list(outlooks.values()), baseline)
-    return best, dict(zip(outlooks, learners, strict=True)), baseline
+    return Outlook.of_best(trial.curves["best"], list(outlooks.values()), baseline, network), outlooks, baseline
 
 
 def calibrated_on_whole_tables(fit: Fit, knn: Fit, trials: Sequence[Trial]) -> Fit:
@@ -92,7 +94,8 @@ def calibrated_on_whole_tables(fit: Fit, knn: Fit, trials: Sequence[Trial]) -> F
     for family in {trial.curves["best"].family for trial in of_tables}:
         some = [trial for trial in of_tables if trial.curves["best"].family == family]
         stratum = describe(some[0].curves["best"]).stratum  # that of single learners is the one before
-        factors[stratum - 1 : stratum + 1] = next(factor for factor in STRETCHES if coverage(some, factor) >= 0.9)
+        wanted = RANKING_COVERAGE if family == "ranking" else 0.9
+        factors[stratum - 1 : stratum + 1] = next(factor for factor in STRETCHES if coverage(some, factor) >= wanted)
     return Fit(stretched(fit.network, factors), {name: stretched(one, factors) for name, one in fit.unseen_by.items()})
 
 

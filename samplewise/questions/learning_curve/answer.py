@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from samplewise.findings import Finding
+from samplewise.forecast import PilotCurve
 from samplewise.forecast.costs import CostModel
-from samplewise.forecast.outlook import Outlook, in_competition, most_promising
+from samplewise.forecast.outlook import Outlook, most_promising
 from samplewise.forecast.trend import LOOK_AHEAD, Trend
 from samplewise.metrics import METRICS
 from samplewise.planning import Terms, make_plan, plain_cost_model
@@ -16,7 +17,7 @@ from samplewise.planning.target import HORIZON_TIMES, check_target, target_outco
 from samplewise.planning.test_set import Scatter, TestSet
 from samplewise.questions.learning_curve import wording
 from samplewise.questions.learning_curve.bayes_error import bayes_error_bounds
-from samplewise.questions.learning_curve.measurement import MeasuredLearner, Measurement
+from samplewise.questions.learning_curve.measurement import Curves, MeasuredLearner, Measurement
 from samplewise.questions.learning_curve.operating_point import best_trade, operating_point
 from samplewise.questions.learning_curve.parameters import LearningCurveParameters
 from samplewise.questions.learning_curve.result import (
@@ -33,11 +34,14 @@ _HAS_SIGNAL = (Trend.FALLING, Trend.LEVEL, Trend.AT_BASELINE, Trend.UNCLEAR, Tre
 def outlooks_of(measurement: Measurement, *, of_costs: bool = False) -> tuple[Outlook, list[Outlook]]:
     """That of the best learner at each size, and each learner's own."""
     baseline = None if of_costs else measurement.baseline
-    all_curves = [*(learner.curves for learner in measurement.learners), *filter(None, [measurement.best])]
-    outlooks = [Outlook.of((of_costs and curves.cost) or curves.loss, baseline) for curves in all_curves]
+
+    def curve_of(curves: Curves) -> PilotCurve:
+        return (of_costs and curves.cost) or curves.loss
+
+    outlooks = [Outlook.of(curve_of(learner.curves), baseline) for learner in measurement.learners]
     if not measurement.best:
         return outlooks[0], outlooks
-    return in_competition(outlooks[-1], outlooks[:-1], baseline)
+    return Outlook.of_best(curve_of(measurement.best), outlooks, baseline), outlooks
 
 
 def answer(parameters: LearningCurveParameters, measurement: Measurement) -> LearningCurveResult:
