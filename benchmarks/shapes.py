@@ -8,18 +8,21 @@ import pandas as pd
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Data, Row, clusters, duration, largest_process, seconds, serving, store
+from benchmarks.harness import Data, Row, clusters, duration, largest_process, peak_megabytes, seconds, serving, store
 from benchmarks.learners import THREE_LEARNERS
 from scripts.forecaster.synthetic_tables import sentences
 
 BASE = {"rows": 5_000, "features": 32, "classes": 3}
 
 
-def _job(data: Data) -> tuple[float, float]:
-    """Seconds on a stored data set, and the megabytes of the largest process."""
+def _job(data: Data) -> tuple[float, float, float]:
+    """Seconds on a stored data set; the megabytes of the largest process, and the most that a worker grew by."""
     with serving() as service:
-        taken = seconds(partial(service.run, "learning-curve", dataset_id=store(service, *data)))
-        return taken, largest_process(service)
+        dataset, workers = store(service, *data), service.pool().children()
+        before = [peak_megabytes(worker.pid) for worker in workers]
+        taken = seconds(partial(service.run, "learning-curve", dataset_id=dataset))
+        added = max(peak_megabytes(worker.pid) - idle for worker, idle in zip(workers, before, strict=True))
+        return taken, largest_process(service), added
 
 
 def _usage(taken: float, megabytes: float) -> str:
@@ -28,7 +31,7 @@ def _usage(taken: float, megabytes: float) -> str:
 
 def large() -> Iterator[Row]:
     for rows, features, classes in ((100_000, 32, 2), (5_000, 768, 10), (1_000_000, 32, 2)):
-        yield Row(f"{rows:,} × {features}, {classes} classes", _usage(*_job(clusters(rows, features, classes))))
+        yield Row(f"{rows:,} × {features}, {classes} classes", _usage(*_job(clusters(rows, features, classes))[:2]))
     texts, labels = sentences(np.random.default_rng(2), 100_000)
     file = pd.DataFrame({"text": texts, "label": labels}).to_csv(index=False)
     with serving() as service:
@@ -47,10 +50,10 @@ def _fits_seconds(data: Data) -> float:
 
 
 def growth() -> Iterator[Row]:
-    (base, base_megabytes), base_fits = _job(clusters(**BASE)), _fits_seconds(clusters(**BASE))
-    yield Row("{rows:,} × {features}, {classes} classes".format(**BASE), _usage(base, base_megabytes))
+    (base, _, base_added), base_fits = _job(clusters(**BASE)), _fits_seconds(clusters(**BASE))
+    yield Row("{rows:,} × {features}, {classes} classes".format(**BASE), f"{duration(base)}, {base_added:.0f} MB added")
     for name, number in BASE.items():
         data = clusters(**BASE | {name: 10 * number})
-        (taken, megabytes), fits = _job(data), _fits_seconds(data) / base_fits
-        grown = f"{taken / base:.1f} × the time, {megabytes / base_megabytes:.1f} × the memory"
-        yield Row(f"ten times the {name}", _usage(taken, megabytes), f"scikit-learn's fits {fits:.1f} ×", grown)
+        (taken, _, added), fits = _job(data), _fits_seconds(data) / base_fits
+        grown = f"{taken / base:.1f} × the time, {added / base_added:.1f} × the added memory"
+        yield Row(f"ten times the {name}", duration(taken), f"scikit-learn's fits {fits:.1f} ×", grown)
