@@ -213,7 +213,7 @@ class Job(Record):
             return False
         self.format, self.version, self.partials_id = self.latest_format, version, partials_id
         self.next_shard, self.returned_shards, self.leases, self.losses = self.shards, [], {}, {}
-        self.queued, self.kept_work, self.progress, self.started_at = {PREPARE: now}, [], 0, None
+        self.queued, self.kept_work = {PREPARE: now}, []
         return True
 
     def divide(self, token: str, parameters: dict[str, Any], shards: int, seconds: float, partials_id: str) -> bool:

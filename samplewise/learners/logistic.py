@@ -1,7 +1,7 @@
 """scikit-learn's `LogisticRegression()`, fitted by Newton's method from a nearby solution.
 
-A learning curve needs dozens of fits, each close to the one before. From there two or three Newton steps do what takes
-scikit-learn's solver up to hundreds, and small fits save its millisecond of checks.
+A learning curve needs dozens of fits, each close to the one before. From there a few Newton steps usually do what
+takes scikit-learn's solver dozens, and small fits save its millisecond of checks.
 
 The first feature must be all ones, for the intercept. Weights are [class, feature]; two classes need only one row.
 """
@@ -93,6 +93,7 @@ class _Solver:
     def __init__(self, features: Matrix, outputs: int) -> None:
         rows, width = features.shape
         self._features, self._is_narrow = features, width <= MOST_INVERTED_FEATURES
+        # Both count products with the Hessian: what a new inverse costs, and those made since the last one.
         self._renewal_products = width / 8 * (1 + width / rows) / (1 if self._is_narrow else outputs)
         if sparse.issparse(features) or width > MOST_FACTORED_FEATURES:
             self._renewal_products = inf

@@ -41,10 +41,13 @@ def reviews(
 
 def test_the_default_finds_the_learner_that_suits_the_problem():
     rng = np.random.default_rng(0)
-    straight = samplewise.plan(*shifted_classes(rng, 400, 2.5, dimensions=20))
-    assert (straight.learner, [one.name for one in straight.learners]) == ("linear", ["knn", "linear", "boosting"])
-    assert straight.summary.startswith("With logistic regression")
-    assert straight.forecast[-1].low < stats.norm.cdf(-1.25) + 0.005 < straight.forecast[-1].high
+    plans = [samplewise.plan(*shifted_classes(rng, 400, 2.5, dimensions=20)) for _ in range(12)]
+    assert [one.name for one in plans[0].learners] == ["knn", "linear", "boosting"]
+    # Boosting is still falling at this size, so it is named for about one pilot in eight.
+    straight = [plan for plan in plans if plan.learner == "linear"]
+    assert len(straight) >= 9 and all(plan.summary.startswith("With logistic regression") for plan in straight)
+    least = stats.norm.cdf(-1.25) + 0.001  # as 6,400 rows all but reach the Bayes error
+    assert sum(plan.forecast[-1].low < least < plan.forecast[-1].high for plan in plans) >= 9
 
     points = rng.uniform(size=(600, 12))
     boxes = samplewise.plan(points, ((points[:, 0] > 0.3) & (points[:, 1] < 0.7)).astype(int), target_error=0.03)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from app.jobs.planning import job_questions
+from app.jobs.store.sqlite import SqliteStore
 from samplewise import __version__
 from samplewise.questions.base import LABELLED_ROWS
 from tests.support.service import Service
@@ -26,12 +27,16 @@ def save(folder):
     with Service(folder, workers=0, retention_seconds=THREE_CENTURIES).start() as service:
         queued = service.ready().submit("learning-curve", **ended[-1]["parameters"])
         service.stop()
+    store = SqliteStore(folder / "data")
+    store.scrub()  # Old leases name the machine too.
+    store.close()
     replies = {"dataset": dataset, "succeeded": ended, "queued": queued, "studies": [study]}
     (folder / "data" / "replies.json").write_text(json.dumps(replies))
 
 
 def anonymous(member):
-    return None if member.isfifo() else member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+    is_left_out = member.isfifo() or member.name == "data/broker"  # Messages name the machine, and are sent again.
+    return None if is_left_out else member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 if __name__ == "__main__":
