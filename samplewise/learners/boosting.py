@@ -73,7 +73,7 @@ class Boosting(ResampledLearner):
     def _most_bins(self) -> int:
         """Among very many numbers or words, no single one needs to be cut finely."""
         pilot = self.pilot
-        if pilot.text_columns and not pilot.width:
+        if pilot.is_text_alone:
             return WORD_BINS
         return WIDE_BINS if pilot.width > WIDE and not pilot.columns.categories else MOST_BINS
 
@@ -105,10 +105,8 @@ class Boosting(ResampledLearner):
 
     def fit_seconds(self, training_rows: float, test_rows: float) -> float:
         pilot = self.pilot
-        leaves, bins = (
-            np.clip(training_rows / ROWS_PER_LEAF, 1, LEAVES),
-            min(training_rows / ROWS_PER_BIN, self._most_bins),
-        )
+        leaves = np.clip(training_rows / ROWS_PER_LEAF, 1, LEAVES)
+        bins = min(training_rows / ROWS_PER_BIN, self._most_bins)
         columns = pilot.cells_per_row * self._column_share
         per_tree = leaves * (_SECONDS_PER_LEAF + _SECONDS_PER_BIN * columns * bins)
         per_tree += (training_rows + test_rows) * _SECONDS_PER_ROW + training_rows * columns * _SECONDS_PER_CELL
@@ -135,7 +133,7 @@ class Boosting(ResampledLearner):
             "objective": "regression" if classes == 1 else "binary" if classes == 2 else "multiclass",
             "num_class": classes if classes > 2 else 1,
             "force_row_wise" if self._column_share == 1 else "force_col_wise": True,
-            "enable_bundle": self.pilot.width > 0,  # Words overlap too much to share a column.
+            "enable_bundle": not self.pilot.is_text_alone,  # Words overlap too much to share a column.
             "num_threads": 1,
             "verbose": -1,
         }

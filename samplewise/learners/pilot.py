@@ -82,6 +82,10 @@ class Pilot:
         return not (self.text_columns or self.has_sparse)
 
     @property
+    def is_text_alone(self) -> bool:
+        return bool(self.text_columns) and not self.width
+
+    @property
     def cells_per_row(self) -> int:
         return self.width + SPARSE_CELLS_PER_ROW * (self.text_columns + self.has_sparse)
 

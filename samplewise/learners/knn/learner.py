@@ -60,8 +60,8 @@ class _Knn(Learner):
     @property
     def _distance(self) -> str:
         """By length, a text with no known word would be every other text's neighbour."""
-        is_text_alone = self.pilot.text_columns and not self.pilot.width
-        return "cosine" if is_text_alone and self.experiment.distance == "euclidean" else self.experiment.distance
+        distance = self.experiment.distance
+        return "cosine" if self.pilot.is_text_alone and distance == "euclidean" else distance
 
     @property
     def _geometry(self) -> tuple[object, ...]:
@@ -162,9 +162,8 @@ class ResampledKnn(_Knn, ResampledLearner):
         pilot = self.pilot
         copying = (training_rows + test_rows) * pilot.cells_per_row * _SECONDS_PER_CELL
         if pilot.is_dense:
-            per_row = training_rows * _SECONDS_PER_PAIR_AND_COLUMN * (2 + pilot.width) + _SECONDS_PER_LIST * (
-                1 + self._k**2 / 1_000
-            )
+            sorting = _SECONDS_PER_LIST * (1 + self._k**2 / 1_000)
+            per_row = sorting + training_rows * _SECONDS_PER_PAIR_AND_COLUMN * (2 + pilot.width)
         else:
             per_row = training_rows * _SECONDS_PER_SPARSE_PAIR * (1 + pilot.width / 10)
         return _SECONDS_PER_FIT + copying + test_rows * per_row
