@@ -1,7 +1,7 @@
 """The command for a question: its options, who answers it, and where the answer goes."""
 
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -45,14 +45,21 @@ class FieldsCommand(TyperCommand):
     """Has an option for each of some fields, and names those options in its messages."""
 
     def __init__(
-        self, name: str, description: str, fields: dict[str, FieldOption], others: list[Any], act: Callable[..., None]
+        self,
+        name: str,
+        description: str,
+        fields: dict[str, FieldOption],
+        others: list[Any],
+        act: Callable[..., None],
+        elsewhere: Collection[str] = (),
     ) -> None:
-        self.fields, self._act = fields, act
+        """`elsewhere` are fields that its messages may name, and that another command has the options for."""
+        self.fields, self._act, self._elsewhere = fields, act, elsewhere
         params = [*(field.option(self.reword) for field in fields.values()), *others, *SERVICE_OPTIONS]
         super().__init__(name, callback=self.run, params=params, help=self.reword(description), rich_markup_mode=None)
 
     def reword(self, text: str) -> str:
-        return with_flags(text, [*self.fields, "api_key"])
+        return with_flags(text, [*self.fields, *self._elsewhere, "api_key"])
 
     def run(self, **given: Any) -> None:
         """`act` gets the fields that were typed, and then the other options by name."""

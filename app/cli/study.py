@@ -27,12 +27,6 @@ READING = field_options(BatchOptions)
 STUDY = TyperArgument(param_decls=["study"], metavar="STUDY", required=True, help="Its folder or, with --url, its id.")
 
 
-class _AddCommand(FieldsCommand):
-    def reword(self, text: str) -> str:
-        """A first batch can be refused for a field of the study, which `study change` then sets."""
-        return with_flags(super().reword(text), FIELDS)
-
-
 def study_commands() -> TyperGroup:
     folder = TyperArgument(param_decls=["folder"], metavar="[FOLDER]", required=False, help="Not needed with --url.")
     file = TyperArgument(param_decls=["file"], metavar="FILE", required=True, help="New rows, or all rows again.")
@@ -40,7 +34,8 @@ def study_commands() -> TyperGroup:
     changing = "Change the name, target, budget or costs, or any field before the first batch. '' clears one."
     commands = [
         FieldsCommand("start", "Start a study, and print its folder or id.", FIELDS, [folder], _start),
-        _AddCommand("add", "Add a batch, and measure all rows so far.", READING, [*shown, file], _add),
+        # A first batch can be refused for a field of the study, which `change` then sets.
+        FieldsCommand("add", "Add a batch, and measure all rows so far.", READING, [*shown, file], _add, FIELDS),
         FieldsCommand("show", "Show the rounds, and whether to go on or stop.", {}, shown, _show),
         FieldsCommand("change", changing, FIELDS, shown, _change),
         FieldsCommand("delete", "Delete a study, with its rows.", {}, [STUDY], _delete),

@@ -18,11 +18,12 @@ LOOK_AHEAD = 4
 """The trend is judged at this multiple of the data."""
 WORTHWHILE_FALL = 0.05
 """The share of the loss that must go for more data to count as helping."""
+NEAR_BASELINE = 0.9
+"""A loss above this share of the baseline's is hardly better."""
 
 
 _LEAST_SCORE = 0.1
 _LOPSIDED = 1 / 3
-_NEAR_BASELINE = 0.9
 
 
 class Trend(Enum):
@@ -61,7 +62,7 @@ def trend_of(curve: Curve, forecast: Forecast, baseline: float | None = None) ->
     # Near a loss of 1, as for the recall of a rare class, a fall counts against the small score instead.
     worthwhile = WORTHWHILE_FALL * min(now, 1 - now if curve.link.unit is None else max(1 - now, _LEAST_SCORE))
     plain = float(curve.link.relative(baseline or 0))
-    is_at_baseline = 0 < _NEAR_BASELINE * plain < likely
+    is_at_baseline = 0 < NEAR_BASELINE * plain < likely
     # Where one class is most of the rows, a fall towards the baseline is only a model learning to say nothing.
     if now - likely > worthwhile and not (is_at_baseline and plain < _LOPSIDED):
         return Trend.FALLING

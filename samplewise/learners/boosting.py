@@ -122,7 +122,7 @@ class Boosting(ResampledLearner):
             # Trees work in single precision, which a label's offset or unit must not strain.
             centre, spread = labels.mean(), labels.std()
             return centre + spread * fit(training, (labels - centre) / spread, testing, 1)
-        classes, codes = self.pilot.classes_among(train)
+        classes, codes = np.unique(labels, return_inverse=True)
         return self.pilot.by_class_code(fit(training, codes, testing, len(classes)), classes)
 
     def _by_lightgbm(self, training: Matrix, labels: np.ndarray, testing: Matrix, classes: int) -> np.ndarray:

@@ -71,6 +71,6 @@ class Linear(ResampledLearner):
     def _logistic(self, fitted: list[np.ndarray], train: np.ndarray, test: np.ndarray) -> np.ndarray:
         """`fitted` holds the weights of the earlier fits, and gets this one's."""
         training, testing = self.pilot.matrices(train, test, intercept=True)
-        classes, codes = self.pilot.classes_among(train)
+        classes, codes = np.unique(self.pilot.labels[train], return_inverse=True)
         fitted.append(fit_logistic(training, codes, len(classes), fitted[-1] if fitted else None))
         return self.pilot.by_class_code(probabilities(testing, fitted[-1]), classes)

@@ -93,12 +93,6 @@ class Pilot:
         """The mean number of rows in so many units."""
         return units * self.rows / self.units
 
-    def classes_among(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The classes that these rows have, and each row's position among those."""
-        labels = self.labels[rows]
-        is_seen = np.bincount(labels) > 0
-        return np.flatnonzero(is_seen), (is_seen.cumsum() - 1)[labels]
-
     def by_class_code(self, probabilities: np.ndarray, seen_classes: np.ndarray) -> np.ndarray:
         """A class that training lacked has no chance."""
         full = np.zeros((len(probabilities), self.classes))

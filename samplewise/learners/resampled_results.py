@@ -94,13 +94,6 @@ class ResampledResults(Results):
         """[kind, size]: the `smooth`, `doubt` and `scatter` of a `Trace`."""
         return np.column_stack([self._evidence_at(at) for at in self._read])
 
-    @cached_property
-    def _place_of_row(self) -> np.ndarray:
-        """Among the tested rows."""
-        places = np.zeros(self._pilot.rows, np.int32)
-        places[self._tested] = np.arange(len(self._tested))
-        return places
-
     def _evidence_at(self, at: AtSize) -> list[float]:
         labels, said, weights = self._pilot.labels, at.predictions, at.predictions.weights.whole
         if self._pilot.is_regression:
@@ -111,7 +104,7 @@ class ResampledResults(Results):
             highest = np.ascontiguousarray(said.outputs.T).max(axis=0)  # NumPy is slow along short rows.
             smooth_metric, doubt, power = "brier", weights @ (1 - highest) / variance, 1
         smooth = Scoring(METRICS[smooth_metric])
-        rows = self._place_of_row[at.rows]
+        rows = np.searchsorted(self._tested, at.rows)
         times = np.maximum(np.bincount(rows), 1)
         about_mean = outputs - (sum_by(rows, outputs) / times[:, None]).take(rows, axis=0)
         repeats = weights @ (1 - 1 / times[rows])

@@ -176,6 +176,9 @@ class PlanningResult(Result):
     kier_aach: KierAachFit | None = Field(description="Of your own curve or the k-NN curve, for a loss from 0 to 1.")
     band: ForecastBand
 
+    def next_batch_passes(self, budget: int | None) -> bool:
+        return budget is not None and self.held.size + self.verdict.next_batch > budget
+
     @property
     def held(self) -> ForecastPoint:
         """The level with the rows in hand. A result that 0.1.0 stored has no `present`, but its band starts there."""

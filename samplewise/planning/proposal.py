@@ -81,7 +81,7 @@ def _recommendation(result: PlanningResult, fields: PlanningFields, terms: Terms
         total = _assured_size(result) or _cheapest_size(result)
         if fields.budget and target and (odds := target.budget_probability) is not None and odds < fields.assurance:
             shortfall = continued(about_budget(terms, fields.budget, odds, now))
-            if now.size + verdict.next_batch > fields.budget:
+            if result.next_batch_passes(fields.budget):
                 return f"Raise the budget or ease the target: {shortfall}"
             return f"Collect {batch}, then review the budget: {shortfall}"
         if total and rounded_up(total) > now.size + verdict.next_batch:

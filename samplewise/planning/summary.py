@@ -25,7 +25,7 @@ def summarise(fields: PlanningFields, terms: Terms, plan: PlanningResult, instea
     elif plan.target and plan.verdict.outcome == "levelled_off":
         proviso = proviso or "To be surer about the target"
     if plan.verdict.next_batch:
-        if fields.budget and plan.held.size + plan.verdict.next_batch > fields.budget:
+        if plan.next_batch_passes(fields.budget):
             proviso = f"{proviso}, and if the budget can grow" if proviso else "If the budget can grow"
         advice = f"Collect {terms.more(plan.verdict.next_batch, plan.verdict.next_batch_groups)}, then ask again."
         sentences.append(f"{proviso}, {continued(advice)}" if proviso else advice)

@@ -66,6 +66,6 @@ def _next_batch(outlook: Outlook, target: TargetPlan | None, cheapest_size: int 
 def _is_worth_settling(outlook: Outlook, goal: float) -> bool:
     """On a level curve, a pilot's luck can hide that the target is in reach, and more rows take that luck away."""
     rows, forecast = outlook.curve.rows, outlook.forecast
-    low, high = (forecast.quantile(level, rows) for level in (0.05, 0.95))
+    low, high = forecast.quantiles((0.05, 0.95), rows)
     is_vague = isinstance(outlook.curve, PilotCurve) and high - low > 2 * WORTHWHILE_FALL * goal
     return is_vague and forecast.probability(goal, VALIDATED_TIMES * rows) >= WORTH_A_TRY

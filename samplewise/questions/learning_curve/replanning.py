@@ -73,8 +73,12 @@ def require_same_threshold(measured_ratio: float | None, ratio: float | None, cu
     raise InvalidInput("needs_new_job", f"{detail}, and so needs {cure}.", field="miss_cost")
 
 
+def _changed(parameters: LearningCurveParameters, changes: Mapping[str, Any]) -> LearningCurveParameters:
+    return validate(LearningCurveParameters, with_changes(parameters.model_dump(), changes))
+
+
 def change(parameters: LearningCurveParameters, changes: Mapping[str, Any]) -> LearningCurveParameters:
-    changed = validate(LearningCurveParameters, with_changes(parameters.model_dump(), changes))
+    changed = _changed(parameters, changes)
     require_same_threshold(parameters.miss_ratio, changed.miss_ratio, NEW_JOB)
     return changed
 
@@ -83,7 +87,7 @@ def rescore(parameters: LearningCurveParameters, changes: Mapping[str, Any]) -> 
     """Another metric drops the target and the operating point, which were about the old one."""
     if changes.get("metric", parameters.metric) != parameters.metric:
         changes = dict.fromkeys((*TARGETS, "at_specificity", "at_precision")) | dict(changes)
-    changed = validate(LearningCurveParameters, with_changes(parameters.model_dump(), changes))
+    changed = _changed(parameters, changes)
     is_same = all(getattr(changed, name) == getattr(parameters, name) for name in SCORING_FIELDS)
     return None if is_same and _is_same_ratio(parameters.miss_ratio, changed.miss_ratio) else changed
 

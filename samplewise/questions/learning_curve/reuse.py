@@ -14,9 +14,9 @@ from samplewise.tables.sample import Sample
 
 def work_key(sample: Sample, learner: Learner) -> str | None:
     """Names all that the learner's outputs depend on, within one data set. None where they are not worth keeping."""
-    if learner.settings is None:
+    if (settings := learner.settings) is None:
         return None
-    described = __version__, sample.fingerprint, type(learner).__name__, learner.settings
+    described = __version__, sample.fingerprint, type(learner).__name__, settings
     return hashlib.sha256(repr(described).encode()).hexdigest()[:32]
 
 

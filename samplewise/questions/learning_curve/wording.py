@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from samplewise.findings import Finding
+from samplewise.forecast.trend import NEAR_BASELINE
 from samplewise.metrics import METRICS, Metric
 from samplewise.planning import Terms
 from samplewise.planning.nouns import group_noun
@@ -15,8 +16,6 @@ from samplewise.questions.learning_curve.result import OperatingPoint, Screening
 from samplewise.report.formatting import count, number
 from samplewise.tables.reading import SampleReading, listed, quoted
 
-NEAR_BASELINE = 0.9
-"""An error above this share of the baseline's is hardly better."""
 HELD_WITHIN = 0.02
 _SCORES = {
     "error": "accuracy",
